@@ -1,0 +1,37 @@
+"""Numba compilation with a disk cache that is never stale and never needs a writable installation."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _cache_folder(package: Path) -> Path | None:
+    # Numba watches only a function's own file, and misses a change to a helper beside it.
+    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    folder = platformdirs.user_cache_path("nextterm") / "numba" / hashlib.sha256(sources).hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def jit(function: Function, **options: Any) -> Function:
+    """`numba.njit`, cached. Jitted functions that call each other belong in one folder."""
+    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = str(folder or "")  # type: ignore[attr-defined]
+    try:
+        return cast(Function, numba.njit(cache=folder is not None, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
