@@ -1,0 +1,1 @@
+"""Exact rules: families of guessers, and the engine that runs them."""

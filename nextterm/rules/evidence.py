@@ -1,0 +1,58 @@
+"""The common currency of all families: bits.
+
+A candidate's score is the information in the terms that its rule got right without being fitted to them,
+less the cost of stating the rule. Its evidence takes names from this vocabulary:
+
+- `spare`: equations or terms beyond those that fixed the rule; rows of zeros do not count
+- `size`: bits that it takes to state the rule
+- `skipped`: leading terms that do not obey the rule
+- `depth`: transforms applied before the rule was found
+- `unknowns`: coefficients that were fitted
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import log2
+
+from nextterm.core import Candidate, Rule, Terms
+
+# A huge term is no better a witness than one of this many bits: chance is excluded either way.
+MOST_BITS_A_TERM = 64.0
+
+
+def bits(*values: int) -> float:
+    """The cost of stating integers whose sizes are not known beforehand.
+
+    >>> bits(0), bits(1), bits(-3, 0)
+    (1.0, 2.5, 5.0)
+    """
+    return sum(1 + 1.5 * log2(abs(value) + 1) for value in values)
+
+
+def _adaptive_costs(values: Iterable[int]) -> list[float]:
+    """Bits for each value under a code that favours values already seen, and then small ones."""
+    seen: dict[int, int] = {}
+    costs = []
+    for position, value in enumerate(values):
+        count = seen.get(value, 0)
+        fresh = min(1 + log2(abs(value) + 1), MOST_BITS_A_TERM)
+        costs.append(min(fresh, log2((position + 1) / count)) if count else fresh)
+        seen[value] = count + 1
+    return costs
+
+
+@lru_cache(maxsize=64)
+def surprises(terms: Terms) -> Sequence[float]:
+    """The information in each term, for someone who knows only the common values or common differences."""
+    differences = (after - before for before, after in zip((0, *terms), terms))
+    return min(_adaptive_costs(terms), _adaptive_costs(differences), key=sum)
+
+
+def information(terms: Terms, start: int = 0) -> float:
+    """The information in the terms from position `start` on."""
+    return sum(surprises(terms)[start:])
+
+
+def propose(rule: Rule, family: str, score: float, **evidence: float) -> list[Candidate]:
+    """The rule's candidate, or nothing if it does not determine the next term."""
+    return [Candidate(value, family, score, evidence, rule) for value in rule.extend(1)]
