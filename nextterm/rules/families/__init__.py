@@ -5,7 +5,7 @@
 and reads these optional constants:
 
 - `ORDER` (50): families run in rising order, and stop once a candidate is beyond doubt.
-- `ALWAYS` (False): run even when the answer is settled, because the family is cheap and its rule may be simpler.
+- `ALWAYS` (False): run even when the answer is settled: the family is cheap and its rule may be simpler.
 - `AFTER_TRANSFORMS` (False): try it on transforms of the terms too, where it is given the effort "quick".
 - `READS_TAIL` (False): of a long input it is given the end, unchecked, and not the beginning.
 
