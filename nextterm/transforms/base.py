@@ -1,0 +1,68 @@
+"""What every transform offers. In all texts, a is the original sequence and b is its image."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import cast
+
+from nextterm.core import Language, Terms
+
+# Division and base conversion are quadratic in the size of a term, so they are refused beyond this.
+MAX_BITS = 40_000
+
+
+class Transform(ABC):
+    """A map from a sequence a to its image b, such that more terms of b give more terms of a."""
+
+    @abstractmethod
+    def apply(self, terms: Terms) -> Terms | None:
+        """The image, or None where the transform does not apply or would cost too much."""
+
+    @abstractmethod
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        """What follows `terms` if `continuation` follows their image, as far as that is determined."""
+
+    @abstractmethod
+    def describe(self, offset: int = 0) -> str:
+        """b in terms of a, where the first terms are a(offset) and b(image_offset(offset))."""
+
+    def image_offset(self, offset: int) -> int:
+        return offset
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        """The body of a(n) in terms of b: statements in Python, an expression in PARI."""
+        return None
+
+
+def shifted(shift: int, variable: str = "n") -> str:
+    """
+    >>> shifted(0), shifted(-2), shifted(1, "k")
+    ('n', 'n-2', 'k+1')
+    """
+    return f"{variable}{shift:+d}" if shift else variable
+
+
+def bracketed(text: str) -> str:
+    return text if text.isalnum() else f"({text})"
+
+
+def expression_in(language: Language, python: str, pari: str, imports: str = "") -> str | None:
+    """The body of a function that returns one expression. `imports` are names from Python's math module."""
+    header = f"from math import {imports}\n" if imports else ""
+    return {"python": f"{header}return {python}", "pari": pari}.get(language)
+
+
+def until_none(values: Iterable[int | None]) -> list[int]:
+    return cast(list[int], list(takewhile(lambda value: value is not None, values)))
+
+
+def all_or_none(values: Iterable[int | None], count: int) -> Terms | None:
+    found = until_none(values)
+    return tuple(found) if len(found) == count else None
+
+
+def exact_quotient(dividend: int, divisor: int) -> int | None:
+    if divisor == 0 or min(dividend.bit_length(), divisor.bit_length()) > MAX_BITS:
+        return None
+    quotient, remainder = divmod(dividend, divisor)
+    return None if remainder else quotient

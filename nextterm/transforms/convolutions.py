@@ -1,0 +1,193 @@
+"""Transforms in which each term of the image depends on all earlier terms."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import add, mul, sub
+from typing import ClassVar
+
+from nextterm.core import Language, Terms
+from nextterm.transforms.base import Transform, expression_in, shifted
+
+# Their work grows with the square of the number of terms.
+MAX_TERMS = 1_000
+MAX_EULER_BITS = 200_000
+
+
+class _Convolution(Transform):
+    first_index: ClassVar[int] = 1
+
+    @abstractmethod
+    def forward(self, terms: Sequence[int]) -> list[int]: ...
+
+    @abstractmethod
+    def backward(self, image: Sequence[int]) -> list[int]: ...
+
+    def apply(self, terms: Terms) -> Terms | None:
+        image = self.forward(terms) if 0 < len(terms) <= MAX_TERMS else []
+        return tuple(image) if image and len(image) == len(terms) else None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        image = self.apply(terms)
+        return self.backward([*image, *continuation[:MAX_TERMS]])[len(terms) :] if image else []
+
+    def image_offset(self, offset: int) -> int:
+        return self.first_index
+
+    def _original(self, offset: int, variable: str) -> str:
+        """The term of a that the transform knows by the index `variable`."""
+        return f"a({shifted(offset - self.first_index, variable)})"
+
+    def _index(self, offset: int) -> str:
+        """The index by which the transform knows a(n)."""
+        return shifted(self.first_index - offset)
+
+
+def _divisor_sums(terms: Sequence[int]) -> list[int]:
+    sums = list(terms)
+    for divisor in range(1, len(terms) // 2 + 1):
+        for multiple in range(2 * divisor - 1, len(terms), divisor):
+            sums[multiple] += terms[divisor - 1]
+    return sums
+
+
+def _moebius(sums: Sequence[int]) -> list[int]:
+    terms = list(sums)
+    for divisor in range(1, len(terms) // 2 + 1):
+        for multiple in range(2 * divisor - 1, len(terms), divisor):
+            terms[multiple] -= terms[divisor - 1]
+    return terms
+
+
+def _euler(exponents: Sequence[int]) -> list[int]:
+    """Stops early where the terms grow too large."""
+    sums = _divisor_sums([index * exponent for index, exponent in enumerate(exponents, 1)])
+    series = [1]
+    for index in range(1, len(exponents) + 1):
+        series.append(sum(map(mul, sums, reversed(series))) // index)
+        if series[-1].bit_length() * index > MAX_EULER_BITS:
+            break
+    return series[1:]
+
+
+def _inverse_euler(series: Sequence[int]) -> list[int]:
+    """Stops early where the terms grow too large."""
+    sums: list[int] = []
+    for index, term in enumerate(series, 1):
+        sums.append(index * term - sum(map(mul, series, reversed(sums))))
+        if max(sums[-1].bit_length(), term.bit_length()) * index > MAX_EULER_BITS:
+            break
+    return [total // index for index, total in enumerate(_moebius(sums), 1)]
+
+
+@dataclass(frozen=True)
+class Moebius(_Convolution):
+    """The first term counts as that of index 1."""
+
+    forward, backward = staticmethod(_moebius), staticmethod(_divisor_sums)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"b(n) = Sum_{{d|n}} mu(n/d)*{self._original(offset, 'd')}"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        index = self._index(offset)
+        python = f"sum(b(d) for d in range(1, {index} + 1) if ({index}) % d == 0)"
+        return expression_in(language, python, f"sumdiv({index}, d, b(d))")
+
+
+_PYTHON_MOEBIUS = """\
+for d in range(1, m + 1):
+    for multiple in range(2 * d, m + 1, d):
+        sums[multiple] -= sums[d]
+"""
+
+
+@dataclass(frozen=True)
+class DivisorSums(_Convolution):
+    """The inverse of `Moebius`."""
+
+    forward, backward = staticmethod(_divisor_sums), staticmethod(_moebius)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"b(n) = Sum_{{d|n}} {self._original(offset, 'd')}"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        start = f"m = {self._index(offset)}\nsums = [0] + [b(k) for k in range(1, m + 1)]\n"
+        pari = f"my(m = {self._index(offset)}); sumdiv(m, d, moebius(m/d)*b(d))"
+        return {"python": f"{start}{_PYTHON_MOEBIUS}return sums[m]", "pari": pari}.get(language)
+
+
+@dataclass(frozen=True)
+class Euler(_Convolution):
+    """From the exponents of a product to its coefficients, without the leading 1."""
+
+    forward, backward = staticmethod(_euler), staticmethod(_inverse_euler)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"1 + Sum_{{n>=1}} b(n)*x^n = Product_{{k>=1}} 1/(1-x^k)^{self._original(offset, 'k')}"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        python = (
+            f"m = {self._index(offset)}\nseries, sums = [1] + [b(k) for k in range(1, m + 1)], [0]\n"
+            "for k in range(1, m + 1):\n"
+            "    sums.append(k * series[k] - sum(sums[j] * series[k - j] for j in range(1, k)))\n"
+            f"{_PYTHON_MOEBIUS}return sums[m] // m"
+        )
+        pari = (
+            f"my(m = {self._index(offset)}, s = log(1 + sum(k=1, m, b(k)*'x^k) + O('x^(m+1)))); "
+            "sumdiv(m, d, moebius(m/d)*d*polcoef(s, d))/m"
+        )
+        return {"python": python, "pari": pari}.get(language)
+
+
+@dataclass(frozen=True)
+class InverseEuler(_Convolution):
+    """From coefficients to the exponents of their product. Chain it after Drop(1) to skip a leading 1."""
+
+    forward, backward = staticmethod(_inverse_euler), staticmethod(_euler)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"Product_{{k>=1}} 1/(1-x^k)^b(k) = 1 + Sum_{{n>=1}} {self._original(offset, 'n')}*x^n"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        python = (
+            f"m = {self._index(offset)}\nexponents = [0] + [b(k) for k in range(1, m + 1)]\n"
+            "sums = [sum(d * exponents[d] for d in range(1, k + 1) if k % d == 0) for k in range(m + 1)]\n"
+            "series = [1]\nfor k in range(1, m + 1):\n"
+            "    series.append(sum(sums[j] * series[k - j] for j in range(1, k + 1)) // k)\n"
+            "return series[m]"
+        )
+        pari = f"my(m = {self._index(offset)}); polcoef(prod(k=1, m, (1 - 'x^k + O('x^(m+1)))^-b(k)), m)"
+        return {"python": python, "pari": pari}.get(language)
+
+
+@dataclass(frozen=True)
+class Binomial(_Convolution):
+    """The binomial transform, or with `sign` -1 its inverse. The first term counts as that of index 0."""
+
+    first_index: ClassVar[int] = 0
+    sign: int = 1
+
+    def forward(self, terms: Sequence[int]) -> list[int]:
+        return _binomial(terms, self.sign)
+
+    def backward(self, image: Sequence[int]) -> list[int]:
+        return _binomial(image, -self.sign)
+
+    def describe(self, offset: int = 0) -> str:
+        sign = "" if self.sign > 0 else "(-1)^(n-k)*"
+        return f"b(n) = Sum_{{k=0..n}} {sign}binomial(n,k)*{self._original(offset, 'k')}"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        index = self._index(offset)
+        python = f"sum(({-self.sign}) ** ({index} - k) * comb({index}, k) * b(k) for k in range({index} + 1))"
+        pari = f"sum(k=0, {index}, ({-self.sign})^({index}-k)*binomial({index}, k)*b(k))"
+        return expression_in(language, python, pari, imports="comb")
+
+
+def _binomial(terms: Sequence[int], sign: int) -> list[int]:
+    combine, row, image = add if sign > 0 else sub, terms, []
+    while row:
+        image.append(row[0])
+        row = list(map(combine, row[1:], row))
+    return image

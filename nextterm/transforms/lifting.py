@@ -1,0 +1,155 @@
+"""Transforms in a row, and rules for a sequence made from rules for its images."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count as naturals
+
+from nextterm.core import Language, Rule, Terms
+from nextterm.transforms.base import Transform, bracketed, shifted
+from nextterm.transforms.selections import Section
+
+_NAME_IN_TEXT = r"\b{}(?=\()"
+_NAME_IN_CODE = r"\b{}\b"
+
+
+def _unused_names(pattern: str, *texts: str) -> Iterator[str]:
+    for round_number in naturals():
+        for letter in "bcuvw":
+            name = f"{letter}{round_number or ''}"
+            if not any(re.search(pattern.format(name), text) for text in texts):
+                yield name
+
+
+def _renamed(pattern: str, text: str, old: str, new: str) -> str:
+    return re.sub(pattern.format(old), new, text)
+
+
+def _with_function(language: Language, helpers: Sequence[str], body: str) -> str:
+    if language == "python":
+        definition = f"def a(n):\n{textwrap.indent(body, '    ')}"
+        return "\n\n\n".join([*(helper.rstrip() for helper in helpers), definition]) + "\n"
+    return "\n".join([*(helper.rstrip() for helper in helpers), f"a(n) = {body};"]) + "\n"
+
+
+def _joined(definition: str, about_image: str) -> str:
+    """Joins "b(n) = ..." to a text that calls b by the name a."""
+    name = next(_unused_names(_NAME_IN_TEXT, about_image))
+    return (
+        f"with {_renamed(_NAME_IN_TEXT, definition, 'b', name)}: "
+        f"{_renamed(_NAME_IN_TEXT, about_image, 'a', name)}"
+    )
+
+
+@dataclass(frozen=True)
+class Chain(Transform):
+    """`first`, then `second` on its image."""
+
+    first: Transform
+    second: Transform
+
+    def apply(self, terms: Terms) -> Terms | None:
+        middle = self.first.apply(terms)
+        return self.second.apply(middle) if middle else None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        middle = self.first.apply(terms)
+        return self.first.restore(terms, self.second.restore(middle, continuation)) if middle else []
+
+    def image_offset(self, offset: int) -> int:
+        return self.second.image_offset(self.first.image_offset(offset))
+
+    def describe(self, offset: int = 0) -> str:
+        first, second = self.first.describe(offset), self.second.describe(self.first.image_offset(offset))
+        middle = next(_unused_names(_NAME_IN_TEXT, first, second))
+        return (
+            f"{_renamed(_NAME_IN_TEXT, first, 'b', middle)}, {_renamed(_NAME_IN_TEXT, second, 'a', middle)}"
+        )
+
+
+@dataclass(frozen=True)
+class Lifted(Rule):
+    """A rule for `terms`, given that `inner` is a rule for their image. `lift` also handles chains."""
+
+    transform: Transform
+    terms: Terms
+    inner: Rule
+
+    def extend(self, count: int) -> list[int]:
+        return self.transform.restore(self.terms, self.inner.extend(count))[:count]
+
+    def describe(self, offset: int = 0) -> str:
+        inner = self.inner.describe(self.transform.image_offset(offset))
+        return _joined(self.transform.describe(offset), inner)
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        body = self.transform.inverse_code(language, self.terms, offset)
+        inner = body and self.inner.code(language, self.transform.image_offset(offset))
+        if not body or not inner:
+            return None
+        name = next(_unused_names(_NAME_IN_CODE, inner))
+        helper = _renamed(_NAME_IN_CODE, inner, "a", name)
+        return _with_function(language, [helper], _renamed(_NAME_IN_CODE, body, "b", name))
+
+
+def lift(transform: Transform, terms: Terms, inner: Rule) -> Rule:
+    """The rule for `terms` that follows from `inner`, a rule for their image under `transform`."""
+    if isinstance(transform, Chain):
+        middle = transform.first.apply(terms)
+        assert middle is not None, "the chain does not apply to these terms"
+        return lift(transform.first, terms, lift(transform.second, middle, inner))
+    return Lifted(transform, terms, inner)
+
+
+@dataclass(frozen=True)
+class Interleaved(Rule):
+    """A rule for `length` terms, where parts[i] is a rule for terms[i::len(parts)]."""
+
+    length: int
+    parts: tuple[Rule, ...]
+
+    def extend(self, count: int) -> list[int]:
+        step = len(self.parts)
+        continuations = [part.extend(count // step + 1) for part in self.parts]
+        merged: list[int] = []
+        for ahead in range(count):
+            continuation = continuations[(self.length + ahead) % step]
+            if ahead // step >= len(continuation):
+                break
+            merged.append(continuation[ahead // step])
+        return merged
+
+    def describe(self, offset: int = 0) -> str:
+        return "; ".join(
+            _joined(Section(len(self.parts), start).describe(offset), part.describe(0))
+            for start, part in enumerate(self.parts)
+        )
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        codes = [code for part in self.parts if (code := part.code(language, 0))]
+        if language == "loda" or len(codes) < len(self.parts):
+            return None
+        # Each part gets its own scope, since their helpers may share names.
+        position, step = bracketed(shifted(-offset)), len(codes)
+        names = [f"part{number}" for number in range(step)]
+        while any(name in code for name in names for code in codes):
+            names = [f"sub{name}" for name in names]
+        helpers = [_prefixed(language, code, name) for code, name in zip(codes, names)]
+        functions = ", ".join(f"{name}_a" for name in names)
+        if language == "python":
+            body = f"return [{functions}][{position} % {step}]({position} // {step})"
+        else:
+            body = f"[{functions}][{position}%{step}+1]({position}\\{step})"
+        return _with_function(language, helpers, body)
+
+
+def _prefixed(language: Language, code: str, prefix: str) -> str:
+    """`code` with a prefix on every name that it defines at its top level."""
+    definition = (
+        r"^(?:def (\w+)|(\w+)(?:: [^=\n]+)? =)" if language == "python" else r"^(\w+)(\(.*?\))? *=(?!=)"
+    )
+    found = re.findall(definition, code, re.MULTILINE)
+    for name in sorted({"a", *(first or second for first, second in found)}):
+        code = re.sub(rf"(?<![.\w]){name}\b", f"{prefix}_{name}", code)
+    return code

@@ -1,0 +1,91 @@
+"""Transforms that combine neighbouring terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import add, mul, sub
+
+from nextterm.core import Language, Terms
+from nextterm.transforms.base import Transform, all_or_none, exact_quotient, expression_in, shifted
+
+
+@dataclass(frozen=True)
+class Differences(Transform):
+    """Differences of terms that are `lag` apart."""
+
+    lag: int = 1
+
+    def apply(self, terms: Terms) -> Terms | None:
+        return tuple(map(sub, terms[self.lag :], terms)) or None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        restored = list(terms[-self.lag :])
+        for difference in continuation:
+            restored.append(restored[-self.lag] + difference)
+        return restored[self.lag :]
+
+    def describe(self, offset: int = 0) -> str:
+        return f"b(n) = a(n+{self.lag}) - a(n)"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        if self.lag == 1:
+            python = f"{terms[0]} + sum(b(k) for k in range({offset}, n))"
+            return expression_in(language, python, f"{terms[0]} + sum(k={offset}, n-1, b(k))")
+        lag, head, position = self.lag, list(terms[: self.lag]), f"({shifted(-offset)})"
+        python = f"{head}[{position} % {lag}] + sum(b(k) for k in range(n - {lag}, {offset - 1}, -{lag}))"
+        pari = f"{head}[{position}%{lag}+1] + sum(k=1, {position}\\{lag}, b(n-{lag}*k))"
+        return expression_in(language, python, pari)
+
+
+@dataclass(frozen=True)
+class PairSums(Transform):
+    def apply(self, terms: Terms) -> Terms | None:
+        return tuple(map(add, terms[1:], terms)) or None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        return list(accumulate(continuation, lambda last, total: total - last, initial=terms[-1]))[1:]
+
+    def describe(self, offset: int = 0) -> str:
+        return "b(n) = a(n+1) + a(n)"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        position = shifted(-offset)
+        python = (
+            f"(-1) ** ({position}) * {terms[0]} + sum((-1) ** (n - 1 - k) * b(k) for k in range({offset}, n))"
+        )
+        pari = f"(-1)^({position})*({terms[0]}) + sum(k={offset}, n-1, (-1)^(n-1-k)*b(k))"
+        return expression_in(language, python, pari)
+
+
+@dataclass(frozen=True)
+class PartialSums(Transform):
+    def apply(self, terms: Terms) -> Terms | None:
+        return tuple(accumulate(terms)) or None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        return list(map(sub, continuation, [sum(terms), *continuation]))
+
+    def describe(self, offset: int = 0) -> str:
+        return f"b(n) = Sum_{{k={offset}..n}} a(k)"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        python = f"b(n) - b(n - 1) if n > {offset} else b(n)"
+        return expression_in(language, python, f"b(n) - if(n > {offset}, b(n-1))")
+
+
+@dataclass(frozen=True)
+class Ratios(Transform):
+    """Applies where each term divides the next."""
+
+    def apply(self, terms: Terms) -> Terms | None:
+        return all_or_none(map(exact_quotient, terms[1:], terms), len(terms) - 1) or None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        return list(accumulate(continuation, mul, initial=terms[-1]))[1:]
+
+    def describe(self, offset: int = 0) -> str:
+        return "b(n) = a(n+1)/a(n)"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        python = f"{terms[0]} * prod(b(k) for k in range({offset}, n))"
+        return expression_in(language, python, f"{terms[0]} * prod(k={offset}, n-1, b(k))", imports="prod")
