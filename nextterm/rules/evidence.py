@@ -56,3 +56,15 @@ def information(terms: Terms, start: int = 0) -> float:
 def propose(rule: Rule, family: str, score: float, **evidence: float) -> list[Candidate]:
     """The rule's candidate, or nothing if it does not determine the next term."""
     return [Candidate(value, family, score, evidence, rule) for value in rule.extend(1)]
+
+
+def net_evidence(witnesses: Sequence[float], spare: int, size: float, search: float) -> float:
+    """The score of a fitted rule, given the information in each term that obeys it.
+
+    The spare terms count in full. Beyond that, coefficients that are shorter than the terms that fixed them
+    count for the rule and longer ones against it, at a discount, since terms that grow smoothly hold less
+    information than their length.
+    """
+    checked = sum(witnesses[-spare:]) if spare > 0 else 0.0
+    saved = sum(witnesses) - checked - size
+    return checked - search + min(max(saved / 2, -10.0), 30.0)

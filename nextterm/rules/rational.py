@@ -1,0 +1,117 @@
+"""Sequences whose generating function is rational: linear recurrences, polynomials, periods."""
+
+from dataclasses import dataclass
+from math import log2
+
+from flint import fmpq_poly, fmpz_poly
+
+from nextterm.core import Candidate, Language, Rule, Terms
+from nextterm.rules import notation
+from nextterm.rules.evidence import bits, net_evidence, propose, surprises
+from nextterm.rules.recurrence import LARGEST_TOTAL_BITS, Recurrence
+
+ONE_MINUS_X = fmpz_poly([1, -1])
+LONGEST_SHOWN_RECURRENCE = 6  # beyond this many summands the generating function is the shorter statement
+
+
+@dataclass(frozen=True)
+class RationalSeries(Rule):
+    """The coefficients of numerator/denominator, in lowest terms and with denominator(0) = 1."""
+
+    terms: Terms
+    numerator: fmpz_poly
+    denominator: fmpz_poly
+
+    def extend(self, count: int) -> list[int]:
+        steps = [
+            (-lag, -int(weight)) for lag, weight in enumerate(self.denominator.coeffs()) if lag and weight
+        ]
+        values, total = [0] * self.denominator.degree() + list(self.terms), 0
+        known = len(values)
+        for n in range(len(self.terms), len(self.terms) + count):
+            value = sum([weight * values[back] for back, weight in steps])
+            values.append(value + int(self.numerator[n]) if n < len(self.numerator) else value)
+            total += value.bit_length()
+            if total > LARGEST_TOTAL_BITS:
+                break
+        return values[known:]
+
+    def _recurrence(self) -> Recurrence:
+        start = max(len(self.numerator), self.denominator.degree())
+        parts = {
+            (lag,): fmpz_poly([weight]) for lag, weight in enumerate(self.denominator.coeffs()) if weight
+        }
+        return Recurrence((*self.terms, *self.extend(start - len(self.terms))), dict(parts.items()), start)
+
+    def _closed_form(self, offset: int) -> str:
+        """The polynomial that the terms follow in the end, by Newton's forward differences."""
+        order = self.denominator.degree()
+        differences, first = self.extend(order), offset + len(self.terms)
+        total, binomial = fmpq_poly(), fmpq_poly([1])
+        for k in range(order):
+            total += differences[0] * binomial
+            binomial *= fmpq_poly([-first - k, 1]) / (k + 1)
+            differences = [after - before for before, after in zip(differences, differences[1:])]
+        expanded = notation.polynomial(total.numer(), "n", " ")
+        constant, factors = notation.factored(total.numer(), "n")
+        if total.denom() != 1:
+            expanded = notation.bracketed(expanded)
+        text = min(
+            expanded,
+            notation.combination([(constant, factors)]),
+            key=lambda text: len(text) + (text[0] == "("),
+        )
+        return text if total.denom() == 1 else f"{text}/{total.denom()}"
+
+    def _generating_function(self, offset: int) -> str:
+        # A product of factors 1 - x^k is how such denominators are known.
+        rest, factors = self.denominator, []
+        for k in range(rest.degree(), 0, -1):
+            factor = fmpz_poly([1] + [0] * (k - 1) + [-1])
+            while not rest % factor:
+                rest //= factor
+                factors.append(f"({notation.polynomial(factor, 'x')})")
+        sign, others = notation.factored(rest, "x")
+        constant, above = notation.factored(self.numerator * sign, "x")
+        above = notation.combination([(constant, notation.product([notation.power("x", offset), above]))])
+        below = notation.product([*reversed(factors), others])
+        return f"G.f.: {above}/{f'({below})' if ')*' in below or '*(' in below else below}"
+
+    def describe(self, offset: int = 0) -> str:
+        order = self.denominator.degree()
+        if self.denominator == ONE_MINUS_X**order:
+            exceptions = self.terms[: max(len(self.numerator) - order, 0)]
+            return f"a(n) = {self._closed_form(offset)}{notation.initial_values(exceptions, offset)}"
+        recurrence = self._recurrence()
+        if len(recurrence.parts) <= LONGEST_SHOWN_RECURRENCE + 1 and recurrence.start <= len(self.terms):
+            return recurrence.describe(offset)
+        return self._generating_function(offset)
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        return self._recurrence().code(language, offset)
+
+
+def times_series(denominator: fmpz_poly, terms: Terms) -> fmpz_poly:
+    """The numerator that goes with a denominator, as far as the terms show it."""
+    return denominator.mul_low(fmpz_poly(list(terms)), len(terms))
+
+
+def rational_candidates(
+    terms: Terms, denominator: fmpz_poly, unknowns: int, family: str, search: float
+) -> list[Candidate]:
+    """Weighs a denominator with constant term 1, of which `unknowns` coefficients were fitted.
+
+    With no unknowns, `search` pays for the whole denominator.
+    """
+    numerator = times_series(denominator, terms)
+    start, order = len(numerator), denominator.degree()
+    if start == len(terms):
+        return []
+    equations = sum(any(terms[max(n - order, 0) : n + 1]) for n in range(start, len(terms)))
+    spare, skipped = equations - unknowns, max(start - order, 0)
+    size = bits(*map(int, denominator.coeffs()[1:])) if unknowns else 0.0
+    score = net_evidence(surprises(terms)[start:], spare, size, search + 2 * log2(1 + skipped))
+    common = numerator.gcd(denominator)
+    common *= common[0]
+    rule = RationalSeries(terms, numerator // common, denominator // common)
+    return propose(rule, family, score, spare=spare, size=size or search, skipped=skipped, unknowns=unknowns)
