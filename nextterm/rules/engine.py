@@ -57,6 +57,19 @@ class Checked(Rule):
         return self.rule.code(language, offset)
 
 
+@cache
+def _inner_families() -> tuple[Family, ...]:
+    return tuple(family for family in all_families() if family.after_transforms)
+
+
+def guess_image(terms: Terms) -> list[Candidate]:
+    """The cheap families' candidates for a sequence derived from the given one, best first."""
+    found = (candidate for family in _inner_families() for candidate in family.guess(terms, "quick"))
+    return sorted(
+        (candidate for candidate in found if candidate.rule), key=lambda candidate: -candidate.score
+    )
+
+
 def _part_length(terms: Terms) -> int:
     total = 0
     for length, term in enumerate(terms[:PART]):

@@ -67,4 +67,4 @@ def net_evidence(witnesses: Sequence[float], spare: int, size: float, search: fl
     """
     checked = sum(witnesses[-spare:]) if spare > 0 else 0.0
     saved = sum(witnesses) - checked - size
-    return checked - search + min(max(saved / 2, -10.0), 30.0)
+    return checked - search + min(max(saved / 2, -10.0), 30.0, 3.0 * len(witnesses))

@@ -110,7 +110,8 @@ def rational_candidates(
     equations = sum(any(terms[max(n - order, 0) : n + 1]) for n in range(start, len(terms)))
     spare, skipped = equations - unknowns, max(start - order, 0)
     size = bits(*map(int, denominator.coeffs()[1:])) if unknowns else 0.0
-    score = net_evidence(surprises(terms)[start:], spare, size, search + 2 * log2(1 + skipped))
+    first_witness = max(start, min(order, len(terms) - spare)) if unknowns else start
+    score = net_evidence(surprises(terms)[first_witness:], spare, size, search + 2 * log2(1 + skipped))
     common = numerator.gcd(denominator)
     common *= common[0]
     rule = RationalSeries(terms, numerator // common, denominator // common)

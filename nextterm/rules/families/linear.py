@@ -26,8 +26,10 @@ def _pade_denominators(terms: Terms) -> Iterator[tuple[int, nmod_poly]]:
     earlier, denominator = nmod_poly([], PRIME), nmod_poly([1], PRIME)
     while numerator:
         quotient, remainder = divmod(before, numerator)
-        if denominator[0] and len(denominator) > 1:
-            yield quotient.degree() - 1, denominator
+        spare = quotient.degree() - 1
+        # With a far shorter numerator and nothing spare, the denominator is just the reciprocal series.
+        if denominator[0] and len(denominator) > 1 and (spare or 2 * len(numerator) >= len(denominator)):
+            yield spare, denominator
         before, numerator = numerator, remainder
         earlier, denominator = denominator, earlier - quotient * denominator
 

@@ -1,0 +1,109 @@
+"""A recurrence for T(n,k) in the cells around it, with coefficients that are polynomials in n and k."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from math import prod
+from typing import NamedTuple
+
+from flint import fmpz_mpoly, fmpz_mpoly_ctx
+
+from nextterm.core import Language, Rule
+from nextterm.rules import notation, programs
+from nextterm.rules.tables.layout import first_column, heading
+from nextterm.triangles import Triangle
+
+POLYNOMIALS = fmpz_mpoly_ctx.get(("n", "k"), "deglex")
+
+
+class Neighbour(NamedTuple):
+    """The cell T(n - up - stride*k, k - left)."""
+
+    up: int
+    left: int
+    stride: int = 0
+
+
+CELL = Neighbour(0, 0)
+Product = tuple[Neighbour, ...]  # () is 1
+
+
+@dataclass(frozen=True)
+class Stencil(Rule):
+    """The sum of `parts` is zero from `first_row` on, with T(n,k) = 0 outside the triangle.
+
+    `borders` holds "left" or "right" where that border does not obey, with its own rule if it has one.
+    A stencil that was fitted along one `line` alone holds only there.
+    """
+
+    triangle: Triangle
+    parts: dict[Product, fmpz_mpoly]
+    first_row: int
+    borders: dict[str, Rule | None]
+    line: str = ""
+
+    def _solve(self, rows: list[list[int]], n: int, k: int) -> int | None:
+        def at(cell: Neighbour) -> int:
+            row, column = n - cell.up - cell.stride * k, k - cell.left
+            return rows[row][column] if row >= 0 and 0 <= column < len(rows[row]) else 0
+
+        factor = rest = 0
+        for cells, weight in self.parts.items():
+            summand = int(weight(n, k)) * prod(at(cell) for cell in cells if cell != CELL)
+            if CELL in cells:
+                factor += summand
+            else:
+                rest -= summand
+        return rest // factor if factor and rest % factor == 0 else None
+
+    def extend(self, count: int) -> list[int]:
+        cells = list(islice(self.triangle.positions_ahead(), min(count, 1) if self.line else count))
+        rows = [list(row) for row in (*self.triangle.rows, self.triangle.partial)]
+        new_rows = cells[-1][0] - len(self.triangle.rows) + 1 if cells else 0
+        borders = {side: iter(rule.extend(new_rows) if rule else ()) for side, rule in self.borders.items()}
+        values = []
+        for n, k in cells:
+            if n == len(rows):
+                rows.append([])
+            side = "left" if k == 0 else "right" if k == self.triangle.shape.length(n) - 1 else ""
+            value = next(borders[side], None) if side in borders else self._solve(rows, n, k)
+            if value is None:
+                break
+            rows[n].append(value)
+            values.append(value)
+        return values
+
+    def _equation(
+        self, row_offset: int, column_offset: int, term: Callable[[Neighbour], str]
+    ) -> tuple[str, str]:
+        n, k = POLYNOMIALS.gens()
+        left: list[tuple[int, str]] = []
+        right: list[tuple[int, str]] = []
+        for cells, weight in sorted(self.parts.items(), key=lambda part: (-len(part[0]), part[0])):
+            constant, factors = weight.compose(n - row_offset, k - column_offset).factor()
+            texts = [
+                notation.power(notation.bracketed(str(poly).replace(" ", "")), times)
+                for poly, times in factors
+            ]
+            text = notation.product([*sorted(texts, key=len), *map(term, cells)])
+            (left if CELL in cells else right).append((int(constant), text))
+        sign = 1 if left[0][0] > 0 else -1
+        return (
+            notation.combination((sign * constant, text) for constant, text in left),
+            notation.combination((-sign * constant, text) for constant, text in right),
+        )
+
+    @staticmethod
+    def _cell(cell: Neighbour, column_offset: int) -> str:
+        row = notation.shifted("n-k" if cell.stride else "n", cell.stride * column_offset - cell.up)
+        return f"T({row},{notation.shifted('k', -cell.left)})"
+
+    def describe(self, offset: int = 0) -> str:
+        column = first_column(offset)
+        left, right = self._equation(offset, column, lambda cell: self._cell(cell, column))
+        where = f" along the next term's {self.line}" if self.line else f" for n >= {offset + self.first_row}"
+        borders = "".join(
+            f"; on the {side} border, {rule.describe(offset) if rule else 'no rule is known'}"
+            for side, rule in self.borders.items()
+        )
+        return f"{heading(self.triangle)}: {left} = {right}{where}{'' if self.line else borders}"
