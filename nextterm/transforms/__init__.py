@@ -12,16 +12,29 @@
 """
 
 from nextterm.transforms.base import Transform
-from nextterm.transforms.convolutions import Binomial, DivisorSums, Euler, InverseEuler, Moebius
+from nextterm.transforms.convolutions import Binomial, DivisorSums, Euler, InverseEuler, Moebius, Reciprocal
 from nextterm.transforms.lifting import Chain, Interleaved, Lifted, lift
 from nextterm.transforms.running import Differences, PairSums, PartialSums, Ratios
 from nextterm.transforms.selections import Drop, Section, Signs, Spaced
+from nextterm.transforms.sets import Complement, Places, RunLengths
+from nextterm.transforms.tabular import Column, Diagonal, Mirrored, RowSums
 from nextterm.transforms.values import Affine, Exponents, NthPrime, PrimeIndex, Rebase, Roots, normal_form
-from nextterm.transforms.weights import Factorial, Over, Plus, Position, Power, Times, Weight
+from nextterm.transforms.weights import (
+    Factorial,
+    Monomial,
+    Over,
+    Plus,
+    Position,
+    Power,
+    Primes,
+    Times,
+    Weight,
+)
 
 __all__ = [
-    "Affine", "Binomial", "Chain", "Differences", "DivisorSums", "Drop", "Euler", "Exponents", "Factorial",
-    "Interleaved", "InverseEuler", "Lifted", "Moebius", "NthPrime", "Over", "PairSums", "PartialSums", "Plus",
-    "Position", "Power", "PrimeIndex", "Ratios", "Rebase", "Roots", "Section", "Signs", "Spaced", "Times",
-    "Transform", "Weight", "lift", "normal_form",
+    "Affine", "Binomial", "Chain", "Column", "Complement", "Diagonal", "Differences", "DivisorSums", "Drop",
+    "Euler", "Exponents", "Factorial", "Interleaved", "InverseEuler", "Lifted", "Mirrored", "Moebius",
+    "Monomial", "NthPrime", "Over", "PairSums", "PartialSums", "Places", "Plus", "Position", "Power",
+    "PrimeIndex", "Primes", "Ratios", "Rebase", "Reciprocal", "Roots", "RowSums", "RunLengths", "Section",
+    "Signs", "Spaced", "Times", "Transform", "Weight", "lift", "normal_form",
 ]  # fmt: skip

@@ -26,6 +26,10 @@ class Transform(ABC):
     def describe(self, offset: int = 0) -> str:
         """b in terms of a, where the first terms are a(offset) and b(image_offset(offset))."""
 
+    def needed(self, count: int) -> int:
+        """How many more terms of the image to ask for, so as to restore `count` terms."""
+        return count
+
     def image_offset(self, offset: int) -> int:
         return offset
 

@@ -11,17 +11,17 @@ from nextterm.transforms.base import Transform, expression_in, shifted
 
 # Their work grows with the square of the number of terms.
 MAX_TERMS = 1_000
-MAX_EULER_BITS = 200_000
+MAX_SERIES_BITS = 200_000
 
 
 class _Convolution(Transform):
     first_index: ClassVar[int] = 1
 
     @abstractmethod
-    def forward(self, terms: Sequence[int]) -> list[int]: ...
+    def forward(self, terms: Sequence[int], /) -> list[int]: ...
 
     @abstractmethod
-    def backward(self, image: Sequence[int]) -> list[int]: ...
+    def backward(self, image: Sequence[int], /) -> list[int]: ...
 
     def apply(self, terms: Terms) -> Terms | None:
         image = self.forward(terms) if 0 < len(terms) <= MAX_TERMS else []
@@ -65,7 +65,7 @@ def _euler(exponents: Sequence[int]) -> list[int]:
     series = [1]
     for index in range(1, len(exponents) + 1):
         series.append(sum(map(mul, sums, reversed(series))) // index)
-        if series[-1].bit_length() * index > MAX_EULER_BITS:
+        if series[-1].bit_length() * index > MAX_SERIES_BITS:
             break
     return series[1:]
 
@@ -75,7 +75,7 @@ def _inverse_euler(series: Sequence[int]) -> list[int]:
     sums: list[int] = []
     for index, term in enumerate(series, 1):
         sums.append(index * term - sum(map(mul, series, reversed(sums))))
-        if max(sums[-1].bit_length(), term.bit_length()) * index > MAX_EULER_BITS:
+        if max(sums[-1].bit_length(), term.bit_length()) * index > MAX_SERIES_BITS:
             break
     return [total // index for index, total in enumerate(_moebius(sums), 1)]
 
@@ -191,3 +191,33 @@ def _binomial(terms: Sequence[int], sign: int) -> list[int]:
         image.append(row[0])
         row = list(map(combine, row[1:], row))
     return image
+
+
+@dataclass(frozen=True)
+class Reciprocal(_Convolution):
+    """The reciprocal of the generating function. Applies where the first term is 1."""
+
+    first_index: ClassVar[int] = 0
+
+    def forward(self, terms: Sequence[int]) -> list[int]:
+        image = [1] if terms[0] == 1 else []
+        rest = terms[1:]
+        while 0 < len(image) < len(terms) and image[-1].bit_length() * len(image) <= MAX_SERIES_BITS:
+            image.append(-sum(map(mul, rest, reversed(image))))
+        return image
+
+    def backward(self, image: Sequence[int]) -> list[int]:
+        return self.forward(image)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"Sum_{{n>=0}} b(n)*x^n = 1/Sum_{{n>=0}} {self._original(offset, 'n')}*x^n"
+
+    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+        python = (
+            f"m = {self._index(offset)}\nimage, series = [b(k) for k in range(m + 1)], [1]\n"
+            "for k in range(1, m + 1):\n"
+            "    series.append(-sum(image[j] * series[k - j] for j in range(1, k + 1)))\n"
+            "return series[m]"
+        )
+        pari = f"my(m = {self._index(offset)}); polcoef(1/(sum(k=0, m, b(k)*'x^k) + O('x^(m+1))), m)"
+        return {"python": python, "pari": pari}.get(language)

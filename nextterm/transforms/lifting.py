@@ -57,6 +57,9 @@ class Chain(Transform):
         middle = self.first.apply(terms)
         return self.first.restore(terms, self.second.restore(middle, continuation)) if middle else []
 
+    def needed(self, count: int) -> int:
+        return self.second.needed(self.first.needed(count))
+
     def image_offset(self, offset: int) -> int:
         return self.second.image_offset(self.first.image_offset(offset))
 
@@ -77,7 +80,7 @@ class Lifted(Rule):
     inner: Rule
 
     def extend(self, count: int) -> list[int]:
-        return self.transform.restore(self.terms, self.inner.extend(count))[:count]
+        return self.transform.restore(self.terms, self.inner.extend(self.transform.needed(count)))[:count]
 
     def describe(self, offset: int = 0) -> str:
         inner = self.inner.describe(self.transform.image_offset(offset))

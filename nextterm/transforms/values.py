@@ -123,7 +123,7 @@ def _rebased(number: int, written: int, read: int) -> int | None:
 
 
 @cache
-def _primes_below(limit: int) -> list[int]:
+def primes_below(limit: int) -> list[int]:
     odd_is_prime = bytearray([0]) + bytearray([1]) * (limit // 2 - 1)
     for factor in range(3, isqrt(limit) + 1, 2):
         if odd_is_prime[factor // 2]:
@@ -135,7 +135,7 @@ def _primes_below(limit: int) -> list[int]:
 def _prime_index(number: int) -> int | None:
     for limit in _PRIME_LIMITS:
         if number < limit and (number % 2 or number == 2):
-            primes = _primes_below(limit)
+            primes = primes_below(limit)
             place = bisect_left(primes, number)
             return place + 1 if primes[place : place + 1] == [number] else None
     return None
@@ -144,7 +144,7 @@ def _prime_index(number: int) -> int | None:
 def _nth_prime(index: int) -> int | None:
     if 0 < index < _PRIME_LIMITS[-1] // 13:
         for limit in _PRIME_LIMITS:
-            if index <= len(primes := _primes_below(limit)):
+            if index <= len(primes := primes_below(limit)):
                 return primes[index - 1]
     return None
 

@@ -17,6 +17,7 @@ from nextterm.transforms.base import (
     shifted,
     until_none,
 )
+from nextterm.transforms.values import primes_below
 
 # The total size of n! and c^n grows with the square of the number of terms.
 MAX_TERMS = 2_000
@@ -79,6 +80,36 @@ class Power(Weight):
 
     def text(self, offset: int) -> str:
         return f"{bracketed(str(self.base))}^{bracketed(shifted(self.start - offset))}"
+
+
+@dataclass(frozen=True)
+class Monomial(Weight):
+    """start^degree, (start + 1)^degree, ..."""
+
+    degree: int = 2
+    start: int = 1
+
+    def values(self, position: int) -> Iterator[int]:
+        return map(pow, count(self.start + position), repeat(self.degree))
+
+    def text(self, offset: int) -> str:
+        return f"{bracketed(shifted(self.start - offset))}^{self.degree}"
+
+
+@dataclass(frozen=True)
+class Primes(Weight):
+    """2, 3, 5, ..."""
+
+    def values(self, position: int) -> Iterator[int]:
+        return islice(primes_below(1 << 17), position, None)
+
+    def text(self, offset: int) -> str:
+        return f"prime({shifted(1 - offset)})"
+
+    def python(self, offset: int) -> str:
+        index = bracketed(shifted(1 - offset))
+        candidates = f"range(2, 3 * {index} * {index}.bit_length())"
+        return f"[p for p in {candidates} if all(p % d for d in range(2, p))][{index} - 1]"
 
 
 @dataclass(frozen=True)

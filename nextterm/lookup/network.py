@@ -1,0 +1,28 @@
+"""A small network that gives each of a row's options a logit. "None of them" has logit 0."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer. Each kind of view has its own biases: `kinds` in that layer, `trust` at the end."""
+
+    inputs: np.ndarray
+    kinds: np.ndarray
+    outputs: np.ndarray
+    trust: np.ndarray
+
+    @classmethod
+    def load(cls, name: str, path: Path = WEIGHTS) -> "Network":
+        with np.load(path, allow_pickle=False) as stored:
+            return cls(*(stored[f"{name}.{field}"] for field in cls.__dataclass_fields__))
+
+    def logits(self, features: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+        # einsum adds in one order whatever the number of rows. BLAS does not.
+        hidden = np.maximum(np.einsum("if,fh->ih", features, self.inputs) + self.kinds[kinds], 0)
+        return (hidden * self.outputs).sum(axis=1) + self.trust[kinds]

@@ -1,0 +1,27 @@
+"""Continues a row as known sequences go on that end the same way, as they are or after a transform."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nextterm.core import Candidate, Effort, Method, Terms
+from nextterm.files import home
+from nextterm.lookup.index import FILE_NAME, Index
+from nextterm.lookup.propose import Proposer
+
+
+class _NothingKnown:
+    def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
+        return [[] for _ in rows]
+
+
+def default_folder() -> Path:
+    return home() / "index"
+
+
+def installed(folder: Path | None = None) -> bool:
+    return ((folder or default_folder()) / FILE_NAME).is_file()
+
+
+def load(effort: Effort, folder: Path | None = None) -> Method:
+    """The search is cheap, so every effort gets all of it."""
+    return Proposer(Index(folder or default_folder())) if installed(folder) else _NothingKnown()
