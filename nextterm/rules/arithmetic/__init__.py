@@ -1,0 +1,1 @@
+"""What the arithmetic families share: functions, expressions in them, sets and real constants."""

@@ -1,0 +1,1 @@
+"""Real constants: naming one from its digits, and expanding it further."""

@@ -1,0 +1,1 @@
+"""Increasing sequences as the numbers that meet some conditions."""
