@@ -72,6 +72,8 @@ def write_programs(path: Path, programs: Iterable[ProgramFile]) -> None:
     with atomic_path(path) as scratch, tarfile.open(scratch, "w:gz", compresslevel=6) as archive:
         for program in programs:
             data = program.text.encode()
-            entry = tarfile.TarInfo(f"loda-programs/oeis/{program.number // 1000:03}/A{program.number:06}.asm")
+            entry = tarfile.TarInfo(
+                f"loda-programs/oeis/{program.number // 1000:03}/A{program.number:06}.asm"
+            )
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))

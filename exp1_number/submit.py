@@ -1,0 +1,18 @@
+"""Predicts with the number model."""
+
+from nextterm.cli import run
+from nextterm.core import Effort
+from nextterm.experiment.submitting import submit_options, submit_trained
+from nextterm.experiment.workspace import Experiment, stage
+from nextterm.methods import number
+
+
+@stage(__file__)
+@submit_options
+def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
+    """Store the likeliest values for the held-out and the test rows, and write a submission."""
+    submit_trained(experiment, number.load, effort, jobs)
+
+
+if __name__ == "__main__":
+    run(main)

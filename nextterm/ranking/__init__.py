@@ -1,0 +1,1 @@
+"""Merges the members' candidates by value and gives each value its probability."""

@@ -1,0 +1,97 @@
+"""Fits the ranker on held-out rows.
+
+People run it with no index, with no network, or with one member alone. So each row is shown with all members,
+and once more as if only some of them had run.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from nextterm.core import InputError
+from nextterm.methods import NEURAL
+from nextterm.ranking.features import Columns, Merged
+from nextterm.ranking.forest import Forest
+from nextterm.ranking.ranker import Ranker
+
+Example = tuple[Merged, Sequence[int]]  # some rows' candidates, and their answers
+_KEPT_SHARE = 0.25  # of the wrong values that no member put among its first two
+
+
+@dataclass(frozen=True)
+class Settings:
+    trees: int = 400
+    leaves: int = 63
+    learning_rate: float = 0.07
+    least_in_leaf: int = 100
+    feature_share: float = 0.3
+
+
+def _line_ups(members: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Subsets of the members, the common ones more than once."""
+    without = [NEURAL, {"lookup"}, NEURAL | {"lookup"}] * 2 + [set(members) - NEURAL]
+    without += [set(members) - {"rules", "lookup"}, set(members) - {"rules"}]
+    without += [left_out for member in members for left_out in ({member}, set(members) - {member})]
+    subsets = [tuple(member for member in members if member not in left_out) for left_out in without]
+    return [subset for subset in subsets if subset and subset != members]
+
+
+def _pieces(
+    example: Example, random: np.random.Generator
+) -> Iterable[tuple[Columns, np.ndarray, np.ndarray]]:
+    merged, answers = example
+    right = np.array([value == answers[row] for row, value in zip(merged.row.tolist(), merged.values)], bool)
+    line_ups = _line_ups(merged.members)
+    drawn = random.integers(max(len(line_ups), 1), size=len(merged.rows))[merged.row]
+    views = [(merged.members, drawn >= 0), *((members, drawn == at) for at, members in enumerate(line_ups))]
+    for members, shown in views:
+        rank = merged.best_rank(members)
+        weight = np.where(right | (rank < 2), 1, 1 / _KEPT_SHARE)
+        kept = np.flatnonzero(shown & (rank >= 0) & (random.random(len(rank)) * weight < 1))
+        yield {name: each[kept] for name, each in merged.features(members).items()}, right[kept], weight[kept]
+
+
+class TrainingSet:
+    def __init__(self, examples: Iterable[Example]) -> None:
+        random, members, pieces, self.rows = np.random.default_rng(0), set(), [], 0
+        for example in examples:
+            members.update(example[0].members)
+            pieces += _pieces(example, random)
+            self.rows += len(example[1])
+        self.members = tuple(sorted(members))
+        if not any(right.any() for _, right, _ in pieces) or all(right.all() for _, right, _ in pieces):
+            raise InputError("there are too few training rows to fit a ranker on")
+        self.features = tuple(
+            sorted(
+                {name for piece, _, _ in pieces for name, each in piece.items() if not np.isnan(each).all()}
+            )
+        )
+        self.right = np.concatenate([right for _, right, _ in pieces])
+        self.weight = np.concatenate([weight for _, _, weight in pieces])
+        self.matrix = np.full((len(self.right), len(self.features)), np.nan, np.float32, order="F")
+        start = 0
+        for piece, right, _ in pieces:
+            for at, name in enumerate(self.features):
+                self.matrix[start : start + len(right), at] = piece.pop(name, np.nan)
+            start += len(right)
+
+    def boost(self, settings: Settings) -> HistGradientBoostingClassifier:
+        # Few rows bear only few, small trees.
+        scale = min(len(self.right) / 100_000, 1) ** 0.5
+        model = HistGradientBoostingClassifier(
+            max_iter=max(int(settings.trees * scale), 60),
+            max_leaf_nodes=max(int(settings.leaves * scale), 4),
+            learning_rate=settings.learning_rate,
+            min_samples_leaf=max(int(settings.least_in_leaf * scale), 5),
+            max_features=settings.feature_share,
+            l2_regularization=5.0,
+            early_stopping=False,
+            random_state=0,
+        )
+        return model.fit(self.matrix, self.right, sample_weight=self.weight)
+
+    def fit(self, settings: Settings) -> Ranker:
+        description = {"settings": asdict(settings), "data": {"rows": self.rows, "examples": len(self.right)}}
+        return Ranker(self.members, self.features, Forest.of(self.boost(settings)), description)

@@ -1,0 +1,64 @@
+"""Boosted trees as plain arrays, so that ranking needs neither a pickle nor scikit-learn."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# For fewer entries, loading the compiled walk takes longer than interpreting it.
+_WORTH_COMPILING = 150
+
+
+class Forest(NamedTuple):
+    """The nodes of all trees. A leaf has the feature -1, and its value in place of a threshold."""
+
+    roots: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    children: np.ndarray  # (nodes, 3): for at most the threshold, for more, and for NaN
+
+    @staticmethod
+    def of(model: Any) -> "Forest":
+        """The trees of a fitted HistGradientBoostingClassifier."""
+        trees = [predictor.nodes for (predictor,) in model._predictors]
+        sizes = [len(tree) for tree in trees]
+        roots, nodes = np.cumsum([0, *sizes[:-1]]), np.concatenate(trees)
+        leaf = nodes["is_leaf"].astype(bool)
+        left, right = (nodes[side] + np.repeat(roots, sizes) for side in ("left", "right"))
+        value = nodes["value"] + (np.arange(len(nodes)) < sizes[0]) * model._baseline_prediction.item()
+        return Forest(
+            roots=roots.astype(np.int32),
+            feature=np.where(leaf, -1, nodes["feature_idx"]).astype(np.int32),
+            threshold=np.where(leaf, value, nodes["num_threshold"]),
+            children=np.column_stack(
+                [left, right, np.where(nodes["missing_go_to_left"], left, right)]
+            ).astype(np.int32),
+        )
+
+    def log_odds(self, matrix: np.ndarray) -> np.ndarray:
+        walk = _walk if len(matrix) < _WORTH_COMPILING else _compiled_walk()
+        return walk(matrix, *self)
+
+
+def _walk(
+    matrix: np.ndarray, roots: np.ndarray, feature: np.ndarray, threshold: np.ndarray, children: np.ndarray
+) -> np.ndarray:
+    totals = np.zeros(len(matrix))
+    # A block of entries stays in the cache while every tree passes over it.
+    for start in range(0, len(matrix), 256):
+        for root in roots:
+            for entry in range(start, min(start + 256, len(matrix))):
+                node = root
+                while feature[node] >= 0:
+                    number = matrix[entry, feature[node]]
+                    node = children[node, 2 if number != number else int(number > threshold[node])]
+                totals[entry] += threshold[node]
+    return totals
+
+
+@cache
+def _compiled_walk() -> Callable[..., np.ndarray]:
+    from nextterm.jit import jit
+
+    return jit(_walk)
