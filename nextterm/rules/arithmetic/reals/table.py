@@ -1,9 +1,10 @@
 """A table of simple constants, in which a number is looked up by its first 12 digits."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from itertools import permutations, product
-from math import gcd
+from math import ceil, floor, gcd
 
 import numpy as np
 from flint import ctx
@@ -105,7 +106,7 @@ def _ratios() -> np.ndarray:
 
 
 def related_constants(readings: list[float]) -> list[Real]:
-    """Constants c such that a reading is nearly r*c or r + c/k for a simple fraction r, the simplest first."""
+    """Constants c such that a reading is nearly r*c or r + c/k for a simple fraction r, simplest first."""
     numbers = np.array(readings)[:, None]
     multiples = numbers * np.arange(1, 13)
     wanted = (np.log(numbers) + _ratios(), np.concatenate([multiples, -multiples]) % 1)
@@ -114,3 +115,32 @@ def related_constants(readings: list[float]) -> list[Real]:
         first = keys.searchsorted(queries.ravel() - TOLERANCE).clip(max=len(keys) - 1)
         places.update(indices[first[abs(keys[first] - queries.ravel()) < TOLERANCE]])
     return sorted((all_constants()[int(place)] for place in sorted(places)), key=lambda each: each.cost)
+
+
+def _simplest_fraction(low: Fraction, high: Fraction) -> Fraction:
+    if ceil(low) <= high:
+        return Fraction(ceil(low))
+    return floor(low) + 1 / _simplest_fraction(1 / (high % 1), 1 / (low % 1))
+
+
+def simplest_between(low: float, high: float) -> Real:
+    """For positive bounds: a fraction, or a constant of the table, perhaps plus a whole number or scaled."""
+    ratio = _simplest_fraction(Fraction(low), Fraction(high))
+    options = [fraction(ratio.numerator, ratio.denominator)]
+    (logarithms, by_size), (fractional_parts, by_part) = constant_keys()
+
+    def cheapest(keys: np.ndarray, places: np.ndarray, first: float, last: float) -> list[Real]:
+        found = places[keys.searchsorted(first - TOLERANCE) : keys.searchsorted(last + TOLERANCE)]
+        return sorted((all_constants()[int(place)] for place in found), key=lambda each: each.cost)[:2]
+
+    if options[0].cost > 9:
+        for p, q in _coprime_pairs(4):
+            for constant in cheapest(logarithms, by_size, *np.log([low * q / p, high * q / p])):
+                scaled = constant * p if p > 1 else constant
+                options.append(scaled / q if q > 1 else scaled)
+        for constant in cheapest(fractional_parts, by_part, low % 1, high % 1):
+            shift = round(low - float(constant.value))
+            options.append(constant + shift if shift > 0 else constant - -shift)
+    with ctx.workprec(80):
+        inside = [option for option in options[1:] if low <= float(option.value) <= high]
+    return min([options[0], *inside], key=lambda option: option.cost)

@@ -47,6 +47,9 @@ class Real:
     def has_x(self) -> bool:
         return bool(re.search(r"\bx\b", self.text))
 
+    def with_variable(self, name: str) -> str:
+        return re.sub(r"\bx\b", name if name.isalpha() else f"({name})", self.text)
+
     @property
     def value(self) -> arb:
         """Of a term without x."""
