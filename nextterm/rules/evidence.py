@@ -61,10 +61,12 @@ def propose(rule: Rule, family: str, score: float, **evidence: float) -> list[Ca
 def net_evidence(witnesses: Sequence[float], spare: int, size: float, search: float) -> float:
     """The score of a fitted rule, given the information in each term that obeys it.
 
-    The spare terms count in full. Beyond that, coefficients that are shorter than the terms that fixed them
+    The spare terms count most. Beyond that, coefficients that are shorter than the terms that fixed them
     count for the rule and longer ones against it, at a discount, since terms that grow smoothly hold less
     information than their length.
     """
     checked = sum(witnesses[-spare:]) if spare > 0 else 0.0
     saved = sum(witnesses) - checked - size
-    return checked - search + min(max(saved / 2, -10.0), 30.0, 3.0 * len(witnesses))
+    # One or two coincidences among large terms are common where the terms have many small factors.
+    checked = min(checked, 5.0 * spare * (spare + 1))
+    return checked - search + min(max(saved / 2, -10.0), 30.0, 2.0 * len(witnesses))

@@ -6,6 +6,7 @@ from flint import fmpz
 
 from nextterm.core import Language
 from nextterm.rules.notation import shifted
+from nextterm.triangles import Triangle
 
 PYTHON_RECURRENCE = """\
 terms = [{initial}]
@@ -20,6 +21,40 @@ def a(index):
 PARI_RECURRENCE = """\
 terms = List([{initial}]);
 a(index) = for(n = {first}, index, listput(~terms, {step})); terms[{index}];
+"""
+
+PYTHON_TRIANGLE = """\
+rows = {rows}
+terms = {skipped} + [term for row in rows for term in row]
+
+
+def T(n, k):
+    return rows[n][k] if n >= 0 and 0 <= k < len(rows[n]) else 0
+
+
+def a(index):
+    while len(terms) <= {index}:
+        n = len(rows)
+        last = {first} + ({growth} * n + {phase}) // {every}
+        rows.append([])
+        for k in range(last + 1):
+            rows[n].append({step})
+        terms.extend(rows[n])
+    return terms[{index}]
+"""
+
+PARI_TRIANGLE = """\
+rows = List({rows});
+terms = List(concat({skipped}, concat(Vec(rows))));
+T(n, k) = if(n >= 0 && k >= 0 && k < #rows[n+1], rows[n+1][k+1], 0);
+a(index) =
+{{
+  while(#terms <= {index},
+    my(n = #rows, last = {first} + ({growth}*n + {phase})\\{every});
+    listput(~rows, vector(last + 1));
+    for(k = 0, last, rows[n+1][k+1] = {step}; listput(~terms, rows[n+1][k+1])));
+  terms[{index}+1];
+}}
 """
 
 
@@ -51,4 +86,21 @@ def recurrence_program(language: Language, initial: Sequence[int], step: str, of
         first=shifted(length, offset),
         step=step,
         index=shifted("index", int(language == "pari") - offset),
+    )
+
+
+def triangle_program(
+    language: Language, triangle: Triangle, given: int, head: Sequence[int], step: str, offset: int
+) -> str:
+    """A program that starts from `head` and `given` rows, and fills each further T(n,k) with `step`."""
+    shape = triangle.shape
+    return (PYTHON_TRIANGLE if language == "python" else PARI_TRIANGLE).format(
+        rows=[list(row) for row in triangle.rows[:given]],
+        skipped=list(head),
+        first=shape.first - 1,
+        growth=shape.growth,
+        phase=shape.phase,
+        every=shape.every,
+        step=step,
+        index=shifted("index", -offset),
     )

@@ -112,6 +112,8 @@ def rational_candidates(
     size = bits(*map(int, denominator.coeffs()[1:])) if unknowns else 0.0
     first_witness = max(start, min(order, len(terms) - spare)) if unknowns else start
     score = net_evidence(surprises(terms)[first_witness:], spare, size, search + 2 * log2(1 + skipped))
+    if spare <= 0 < score:
+        score /= 3  # any smooth sequence nearly obeys a long recurrence, and some do so exactly for a while
     common = numerator.gcd(denominator)
     common *= common[0]
     rule = RationalSeries(terms, numerator // common, denominator // common)

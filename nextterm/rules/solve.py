@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpz_mat, nmod_mat
 
 PRIME = 2_147_483_579  # products fit 64 bits; a safe prime, so that no small base has a short period
-MOST_FREEDOM = 8  # dimensions of the solution space in which a small solution is still sought
+MOST_FREEDOM = 12  # dimensions of the solution space in which a small solution is still sought
 LARGEST_SMALL = PRIME >> 8
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from nextterm.core import Candidate, Effort, Terms
+from nextterm.rules.families.holonomic import grows_steadily
 from nextterm.rules.series import EquationFitter, Factor, GeneratingFunction, Product
 
 ORDER = 40
@@ -12,7 +13,11 @@ FEWEST_TERMS = 8
 MOST_TERMS = 70
 LARGEST_BITS = 2_000
 MOST_UNKNOWNS = {"quick": 16, "normal": 42, "full": 66}
-FREEDOM = 4  # unknowns beyond the equations, left to the search for small coefficients
+FREEDOM = {
+    "quick": 2,
+    "normal": 4,
+    "full": 8,
+}  # unknowns beyond the equations, left to the search for small coefficients
 SEARCH = 7.0
 
 A, SLOPE, CURVATURE, SQUARED, CUBED = Factor(), Factor(1), Factor(2), Factor(power=2), Factor(power=3)
@@ -53,11 +58,13 @@ def _searches(terms: Terms) -> Iterator[tuple[GeneratingFunction, list[list[Prod
 def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     if not FEWEST_TERMS <= len(terms) <= MOST_TERMS or max(map(abs, terms)).bit_length() > LARGEST_BITS:
         return
+    if not grows_steadily(terms):
+        return
     for function, shapes in _searches(terms):
         fitter = EquationFitter(function)
         for products in shapes:
             order = max(factor.derivative for product in products for factor in product)
-            unknowns = min(len(function) - order + FREEDOM, MOST_UNKNOWNS[effort])
+            unknowns = min(len(function) - order + FREEDOM[effort], MOST_UNKNOWNS[effort])
             for candidate in (
                 fitter.fit(products, unknowns // len(products) - 1, SEARCH)
                 if unknowns >= len(products)

@@ -1,21 +1,21 @@
 """Linear recurrences too long for the terms to determine, but with small or palindromic coefficients."""
 
 from collections.abc import Iterator
-from math import log2
 
 import numpy as np
-from flint import fmpz_mat, fmpz_poly
+from flint import fmpz_poly
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nextterm.core import Candidate, Effort, Terms
-from nextterm.rules.evidence import propose
-from nextterm.rules.rational import RationalSeries, rational_candidates, times_series
+from nextterm.rules.families.holonomic import grows_steadily
+from nextterm.rules.rational import rational_candidates
 from nextterm.rules.solve import Ring, find_relation
 
 ORDER = 35
 
 MOST_TERMS = 60
 LARGEST_BITS = 300
+FREEDOMS = (4, 11)  # unknowns beyond the equations
 SEARCH = 5.0
 
 
@@ -54,6 +54,8 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     size = max(map(abs, terms)).bit_length()
     if not 7 <= len(terms) <= MOST_TERMS or not len(terms) / 3 <= size <= LARGEST_BITS:
         return
+    if not grows_steadily(terms):
+        return
     yield from _palindromic(terms)
-    for freedom in {min(4, len(terms) // 3), min(8, len(terms) // 3)}:
+    for freedom in sorted({min(freedom, len(terms) // 2) for freedom in FREEDOMS}):
         yield from _small(terms, freedom)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from nextterm.core import Candidate, Effort, Terms
-from nextterm.rules.tables.fitting import GLOBAL, LOCAL, Fitter
+from nextterm.rules.tables.ansatz import GLOBAL, LOCAL
+from nextterm.rules.tables.fitting import Fitter
 from nextterm.rules.tables.layout import plausible_triangles
 from nextterm.rules.tables.lines import line_candidates
 from nextterm.rules.tables.riordan import riordan_candidates

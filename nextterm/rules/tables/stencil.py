@@ -1,5 +1,6 @@
 """A recurrence for T(n,k) in the cells around it, with coefficients that are polynomials in n and k."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -8,10 +9,11 @@ from typing import NamedTuple
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from nextterm.core import Language, Rule
+from nextterm.core import Language, Rule, Terms
 from nextterm.rules import notation, programs
 from nextterm.rules.tables.layout import first_column, heading
-from nextterm.triangles import Triangle
+from nextterm.transforms.lifting import _prefixed as prefixed
+from nextterm.triangles import REGULAR, Triangle
 
 POLYNOMIALS = fmpz_mpoly_ctx.get(("n", "k"), "deglex")
 
@@ -28,18 +30,50 @@ CELL = Neighbour(0, 0)
 Product = tuple[Neighbour, ...]  # () is 1
 
 
+class Border(NamedTuple):
+    """A column near the left border, or a diagonal near the right one."""
+
+    left: bool
+    depth: int
+
+    def terms(self, triangle: Triangle) -> Terms:
+        return triangle.column(self.depth) if self.left else triangle.diagonal(self.depth)
+
+    def first_row(self, triangle: Triangle) -> int:
+        return sum(len(row) <= self.depth for row in triangle.rows)
+
+    def describe(self, triangle: Triangle, rule: Rule | None, offset: int) -> str:
+        def cell(row: str) -> str:
+            shift = first_column(offset) - offset - self.depth
+            if self.left:
+                return f"T({row},{first_column(offset) + self.depth})"
+            if triangle.shape != REGULAR:
+                return f"T({row},{notation.shifted('last', -self.depth)})"
+            return (
+                f"T({row},{int(row) + shift if row.lstrip('-').isdigit() else notation.shifted(row, shift)})"
+            )
+
+        if rule is None:
+            return f"no rule is known for {cell('n')}"
+        text = rule.describe(offset + self.first_row(triangle))
+        if "a(n)" not in text or ".." in text:
+            return f"with a(n) = {cell('n')}, {text}"
+        return re.sub(r"\ba\(([^()]*)\)", lambda match: cell(match[1]), text)
+
+
 @dataclass(frozen=True)
 class Stencil(Rule):
     """The sum of `parts` is zero from `first_row` on, with T(n,k) = 0 outside the triangle.
 
-    `borders` holds "left" or "right" where that border does not obey, with its own rule if it has one.
+    `borders` holds those that do not obey, the left ones first, each with its own rule if it has one.
     A stencil that was fitted along one `line` alone holds only there.
     """
 
     triangle: Triangle
+    head: Terms  # the skipped terms
     parts: dict[Product, fmpz_mpoly]
     first_row: int
-    borders: dict[str, Rule | None]
+    borders: dict[Border, Rule | None]
     line: str = ""
 
     def _solve(self, rows: list[list[int]], n: int, k: int) -> int | None:
@@ -65,8 +99,9 @@ class Stencil(Rule):
         for n, k in cells:
             if n == len(rows):
                 rows.append([])
-            side = "left" if k == 0 else "right" if k == self.triangle.shape.length(n) - 1 else ""
-            value = next(borders[side], None) if side in borders else self._solve(rows, n, k)
+            sides = (Border(True, k), Border(False, self.triangle.shape.length(n) - 1 - k))
+            given = [next(borders[side], None) for side in sides if side in borders]
+            value = given[0] if given else self._solve(rows, n, k)
             if value is None:
                 break
             rows[n].append(value)
@@ -101,9 +136,28 @@ class Stencil(Rule):
     def describe(self, offset: int = 0) -> str:
         column = first_column(offset)
         left, right = self._equation(offset, column, lambda cell: self._cell(cell, column))
-        where = f" along the next term's {self.line}" if self.line else f" for n >= {offset + self.first_row}"
-        borders = "".join(
-            f"; on the {side} border, {rule.describe(offset) if rule else 'no rule is known'}"
-            for side, rule in self.borders.items()
+        where = f"along the next term's {self.line}" if self.line else f"for n >= {offset + self.first_row}"
+        borders = [border.describe(self.triangle, rule, offset) for border, rule in self.borders.items()]
+        return "; ".join([f"{heading(self.triangle)}: {left} = {right} {where}", *borders])
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        if self.line or language == "loda":
+            return None
+        factor, rest = self._equation(0, 0, lambda cell: "" if cell == CELL else self._cell(cell, 0))
+        step, helpers = programs.quotient(rest, factor, language), []
+        for border, rule in reversed(self.borders.items()):
+            code = rule and rule.code(language, border.first_row(self.triangle))
+            if not code:
+                return None
+            name = f"{'left' if border.left else 'right'}{border.depth}"
+            helpers.append(prefixed(language, code, name))
+            test = f"k == {border.depth if border.left else notation.shifted('last', -border.depth)}"
+            step = (
+                f"{name}_a(n) if {test} else {step}"
+                if language == "python"
+                else f"if({test}, {name}_a(n), {step})"
+            )
+        main = programs.triangle_program(
+            language, self.triangle, max(self.first_row, 2), self.head, step, offset
         )
-        return f"{heading(self.triangle)}: {left} = {right}{where}{'' if self.line else borders}"
+        return "\n".join([*helpers, main])
