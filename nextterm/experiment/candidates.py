@@ -1,16 +1,15 @@
 """A member's stored candidates: a file for each shard of each part, and a record that is written last."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from nextterm.checkpoint import FORMAT
-from nextterm.core import InputError, Terms
+from nextterm.core import InputError
 from nextterm.files import write_text
 from nextterm.pretrained import read_manifest
-from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import shipped_ranker
 from nextterm.ranking.table import CandidateTable
 
@@ -18,6 +17,7 @@ Item = TypeVar("Item")
 
 SHARD_ROWS = 2500
 RECORD = "candidates.json"
+WITHOUT_PROGRAMS = "test-without-programs"  # the look-up's part for the scored rows, from Kaggle's files alone
 
 
 def in_shards(items: Sequence[Item]) -> list[Sequence[Item]]:
@@ -72,10 +72,6 @@ class Stored:
 
 
 def tables_of(members: Mapping[str, Stored], part: str, number: int) -> dict[str, CandidateTable]:
-    """A shard's candidates, from those members that were run on its part."""
-    return {name: each.table(part, number) for name, each in members.items() if part in each.record.rows}
-
-
-def merged_shards(members: Mapping[str, Stored], part: str, rows: Sequence[Terms]) -> Iterator[Merged]:
-    for number, shard in enumerate(in_shards(rows)):
-        yield Merged(shard, tables_of(members, part, number))
+    """A shard's candidates, from those members that were run on it."""
+    ran = {name: each for name, each in members.items() if number * SHARD_ROWS < each.record.rows.get(part, 0)}
+    return {name: each.table(part, number) for name, each in ran.items()}

@@ -7,7 +7,7 @@ outside the loop, which leaves one small product a step in each direction.
 
 from typing import Any
 
-from nextterm.neural.backend import keras, layers, ops
+from nextterm.neural.backend import layers, ops
 
 Tensor = Any
 

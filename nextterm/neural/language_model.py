@@ -90,7 +90,7 @@ class Reader:
     def __init__(self, encoding: Encoding, checkpoint: Checkpoint, path: Path) -> None:
         self.model = LanguageModel(encoding, Size(**checkpoint.description["settings"]["size"]))
         unpack_weights(self.model, checkpoint, path)
-        self._last_step = _LastStep(self.model)
+        self._last_step = LastStep(self.model)
 
     def read(
         self, facts: np.ndarray, lengths: np.ndarray, states: States | None = None
@@ -103,7 +103,7 @@ class Reader:
         return log_probabilities, tuple(after)
 
 
-class _LastStep(keras.Model):
+class LastStep(keras.Model):
     def __init__(self, model: LanguageModel) -> None:
         super().__init__()
         self.model = model

@@ -16,7 +16,7 @@ from nextterm.ranking.features import Columns, Merged
 from nextterm.ranking.forest import Forest
 from nextterm.ranking.ranker import Ranker
 
-Example = tuple[Merged, Sequence[int]]  # some rows' candidates, and their answers
+Example = tuple[Merged, Sequence[int | None]]  # rows' candidates and answers; None leaves a row out
 _KEPT_SHARE = 0.25  # of the wrong values that no member put among its first two
 
 
@@ -45,6 +45,7 @@ def _pieces(
     right = np.array([value == answers[row] for row, value in zip(merged.row.tolist(), merged.values)], bool)
     line_ups = _line_ups(merged.members)
     drawn = random.integers(max(len(line_ups), 1), size=len(merged.rows))[merged.row]
+    drawn[np.array([answer is None for answer in answers])[merged.row]] = -1
     views = [(merged.members, drawn >= 0), *((members, drawn == at) for at, members in enumerate(line_ups))]
     for members, shown in views:
         rank = merged.best_rank(members)
@@ -59,7 +60,7 @@ class TrainingSet:
         for example in examples:
             members.update(example[0].members)
             pieces += _pieces(example, random)
-            self.rows += len(example[1])
+            self.rows += sum(answer is not None for answer in example[1])
         self.members = tuple(sorted(members))
         if not any(right.any() for _, right, _ in pieces) or all(right.all() for _, right, _ in pieces):
             raise InputError("there are too few training rows to fit a ranker on")

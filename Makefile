@@ -1,0 +1,65 @@
+# make              every member from its pretrained checkpoint, then the ensemble and the score table
+# make test         linter, type checker and tests
+# make data         [FROM=DIR] take Kaggle-format files, or download the OEIS and cut a benchmark
+# make checkpoints  [FROM=URL or DIR] put verified pretrained checkpoints in place
+# make exp1 ...     one experiment; RETRAIN=1 trains anew, RETRAIN=onward from the checkpoint, MINUTES=n bounds it
+# make smoke        every experiment from nothing at toy size, under runs/smoke
+# make ship         bundle the local checkpoints and ranker with the package
+# EFFORT=quick|normal|full and JOBS=n apply to predictions.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+EXPERIMENTS := $(sort $(patsubst %/submit.py,%,$(wildcard exp*_*/submit.py)))
+number = $(firstword $(subst _, ,$(1)))
+
+FROM_OPTION = $(if $(FROM),--from "$(FROM)")
+JOBS_OPTION = $(if $(JOBS),--jobs $(JOBS))
+TRAIN_OPTIONS = $(if $(filter-out 0,$(RETRAIN)),--retrain $(filter onward,$(RETRAIN))) $(if $(MINUTES),--minutes $(MINUTES))
+SUBMIT_OPTIONS = $(if $(EFFORT),--effort $(EFFORT)) $(JOBS_OPTION)
+
+# glibc otherwise returns each large tensor to the kernel and faults it in again, a fifth of a training step.
+KEEP_MEMORY := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000
+
+.PHONY: all pretrained test data checkpoints smoke ship $(EXPERIMENTS)
+.NOTPARALLEL:
+
+all: pretrained $(EXPERIMENTS)
+	$(BIN)/python ensemble.py $(JOBS_OPTION) $(WORKSPACE)
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+pretrained: $(INSTALLED)
+	$(BIN)/python -m nextterm.experiment.checkpoints place --missing
+
+checkpoints: $(INSTALLED)
+	$(BIN)/python -m nextterm.experiment.checkpoints place $(FROM_OPTION)
+
+data: $(INSTALLED)
+	$(BIN)/python -m nextterm.experiment.data $(FROM_OPTION)
+
+$(EXPERIMENTS): $(INSTALLED)
+	$(BIN)/python $@/prepro.py $(WORKSPACE)
+	$(KEEP_MEMORY) $(BIN)/python $@/train.py $(TRAIN_OPTIONS) $(WORKSPACE)
+	$(BIN)/python $@/submit.py $(SUBMIT_OPTIONS) $(WORKSPACE)
+
+# exp1 stands for exp1_number, and so on.
+$(foreach folder,$(EXPERIMENTS),$(eval .PHONY: $(call number,$(folder)))$(eval $(call number,$(folder)): $(folder)))
+
+smoke: $(INSTALLED)
+	rm -rf runs/smoke
+	$(MAKE) --no-print-directory $(EXPERIMENTS) WORKSPACE=--toy
+	$(BIN)/python ensemble.py --toy --refit
+
+ship: $(INSTALLED)
+	$(BIN)/python -m nextterm.experiment.checkpoints ship
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy nextterm ensemble.py benchmarks examples $(EXPERIMENTS)
+	$(BIN)/pytest -q
