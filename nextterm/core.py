@@ -29,6 +29,10 @@ class Rule(ABC):
         """A standalone, exact program that defines a(n), or None if the language cannot express the rule."""
         return None
 
+    def row_lengths(self, count: int) -> list[int] | None:
+        """If the rule reads the terms as a table: the lengths of the rows that hold its first `count` terms."""
+        return None
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
