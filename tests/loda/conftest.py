@@ -1,0 +1,8 @@
+import pytest
+
+from nextterm.loda.machine import Machine
+
+
+@pytest.fixture(scope="session")
+def machine():
+    return Machine()
