@@ -12,10 +12,11 @@
 """
 
 from nextterm.transforms.base import Transform
-from nextterm.transforms.convolutions import Binomial, DivisorSums, Euler, InverseEuler, Moebius, Reciprocal
+from nextterm.transforms.convolutions import Binomial, DivisorSums, Euler, InverseEuler, Moebius
 from nextterm.transforms.lifting import Chain, Interleaved, Lifted, lift
 from nextterm.transforms.running import Differences, PairSums, PartialSums, Ratios
 from nextterm.transforms.selections import Drop, Section, Signs, Spaced
+from nextterm.transforms.series import ExponentialLogarithm, Logarithm, Reciprocal, SeriesSquare
 from nextterm.transforms.sets import Complement, Places, RunLengths
 from nextterm.transforms.tabular import Column, Diagonal, Mirrored, RowSums
 from nextterm.transforms.values import Affine, Exponents, NthPrime, PrimeIndex, Rebase, Roots, normal_form
@@ -33,8 +34,9 @@ from nextterm.transforms.weights import (
 
 __all__ = [
     "Affine", "Binomial", "Chain", "Column", "Complement", "Diagonal", "Differences", "DivisorSums", "Drop",
-    "Euler", "Exponents", "Factorial", "Interleaved", "InverseEuler", "Lifted", "Mirrored", "Moebius",
-    "Monomial", "NthPrime", "Over", "PairSums", "PartialSums", "Places", "Plus", "Position", "Power",
-    "PrimeIndex", "Primes", "Ratios", "Rebase", "Reciprocal", "Roots", "RowSums", "RunLengths", "Section",
-    "Signs", "Spaced", "Times", "Transform", "Weight", "lift", "normal_form",
+    "Euler", "ExponentialLogarithm", "Exponents", "Factorial", "Interleaved", "InverseEuler", "Lifted",
+    "Logarithm", "Mirrored", "Moebius", "Monomial", "NthPrime", "Over", "PairSums", "PartialSums", "Places",
+    "Plus", "Position", "Power", "PrimeIndex", "Primes", "Ratios", "Rebase", "Reciprocal", "Roots",
+    "RowSums", "RunLengths", "Section", "SeriesSquare", "Signs", "Spaced", "Times", "Transform", "Weight",
+    "lift", "normal_form",
 ]  # fmt: skip

@@ -14,8 +14,9 @@ MAX_TERMS = 1_000
 MAX_SERIES_BITS = 200_000
 
 
-class _Convolution(Transform):
+class Convolution(Transform):
     first_index: ClassVar[int] = 1
+    longest: ClassVar[int] = MAX_TERMS
 
     @abstractmethod
     def forward(self, terms: Sequence[int], /) -> list[int]: ...
@@ -24,12 +25,12 @@ class _Convolution(Transform):
     def backward(self, image: Sequence[int], /) -> list[int]: ...
 
     def apply(self, terms: Terms) -> Terms | None:
-        image = self.forward(terms) if 0 < len(terms) <= MAX_TERMS else []
+        image = self.forward(terms) if 0 < len(terms) <= self.longest else []
         return tuple(image) if image and len(image) == len(terms) else None
 
     def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
         image = self.apply(terms)
-        return self.backward([*image, *continuation[:MAX_TERMS]])[len(terms) :] if image else []
+        return self.backward([*image, *continuation[: self.longest]])[len(terms) :] if image else []
 
     def image_offset(self, offset: int) -> int:
         return self.first_index
@@ -81,7 +82,7 @@ def _inverse_euler(series: Sequence[int]) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Moebius(_Convolution):
+class Moebius(Convolution):
     """The first term counts as that of index 1."""
 
     forward, backward = staticmethod(_moebius), staticmethod(_divisor_sums)
@@ -103,7 +104,7 @@ for d in range(1, m + 1):
 
 
 @dataclass(frozen=True)
-class DivisorSums(_Convolution):
+class DivisorSums(Convolution):
     """The inverse of `Moebius`."""
 
     forward, backward = staticmethod(_divisor_sums), staticmethod(_moebius)
@@ -118,7 +119,7 @@ class DivisorSums(_Convolution):
 
 
 @dataclass(frozen=True)
-class Euler(_Convolution):
+class Euler(Convolution):
     """From the exponents of a product to its coefficients, without the leading 1."""
 
     forward, backward = staticmethod(_euler), staticmethod(_inverse_euler)
@@ -141,7 +142,7 @@ class Euler(_Convolution):
 
 
 @dataclass(frozen=True)
-class InverseEuler(_Convolution):
+class InverseEuler(Convolution):
     """From coefficients to the exponents of their product. Chain it after Drop(1) to skip a leading 1."""
 
     forward, backward = staticmethod(_inverse_euler), staticmethod(_euler)
@@ -162,7 +163,7 @@ class InverseEuler(_Convolution):
 
 
 @dataclass(frozen=True)
-class Binomial(_Convolution):
+class Binomial(Convolution):
     """The binomial transform, or with `sign` -1 its inverse. The first term counts as that of index 0."""
 
     first_index: ClassVar[int] = 0
@@ -191,33 +192,3 @@ def _binomial(terms: Sequence[int], sign: int) -> list[int]:
         image.append(row[0])
         row = list(map(combine, row[1:], row))
     return image
-
-
-@dataclass(frozen=True)
-class Reciprocal(_Convolution):
-    """The reciprocal of the generating function. Applies where the first term is 1."""
-
-    first_index: ClassVar[int] = 0
-
-    def forward(self, terms: Sequence[int]) -> list[int]:
-        image = [1] if terms[0] == 1 else []
-        rest = terms[1:]
-        while 0 < len(image) < len(terms) and image[-1].bit_length() * len(image) <= MAX_SERIES_BITS:
-            image.append(-sum(map(mul, rest, reversed(image))))
-        return image
-
-    def backward(self, image: Sequence[int]) -> list[int]:
-        return self.forward(image)
-
-    def describe(self, offset: int = 0) -> str:
-        return f"Sum_{{n>=0}} b(n)*x^n = 1/Sum_{{n>=0}} {self._original(offset, 'n')}*x^n"
-
-    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
-        python = (
-            f"m = {self._index(offset)}\nimage, series = [b(k) for k in range(m + 1)], [1]\n"
-            "for k in range(1, m + 1):\n"
-            "    series.append(-sum(image[j] * series[k - j] for j in range(1, k + 1)))\n"
-            "return series[m]"
-        )
-        pari = f"my(m = {self._index(offset)}); polcoef(1/(sum(k=0, m, b(k)*'x^k) + O('x^(m+1))), m)"
-        return {"python": python, "pari": pari}.get(language)

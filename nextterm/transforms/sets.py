@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import lt
 
 from nextterm.core import Terms
@@ -75,7 +75,7 @@ class RunLengths(Transform):
 
     def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
         values = [value for value, _ in groupby(terms)]
-        steps = {after - before for before, after in zip(values, values[1:])}
+        steps = {after - before for before, after in pairwise(values)}
         alternating = len(set(values)) == 2
         given = next((count for count, term in enumerate(reversed(terms)) if term != terms[-1]), len(terms))
         restored: list[int] = []

@@ -193,22 +193,29 @@ class NthPrime(_Termwise):
 
 @dataclass(frozen=True)
 class Roots(_Termwise):
-    """Applies to squares."""
+    """Applies where factor*a(n) + shift is a square. Roots(8, 1) applies to triangular numbers."""
+
+    factor: int = 1
+    shift: int = 0
 
     def forward(self, term: int) -> int | None:
-        if term < 0 or term.bit_length() > MAX_BITS:
+        square = self.factor * term + self.shift
+        if square < 0 or square.bit_length() > MAX_BITS:
             return None
-        root = isqrt(term)
-        return root if root * root == term else None
+        root = isqrt(square)
+        return root if root * root == square else None
 
     def backward(self, image: int) -> int | None:
-        return image * image if image >= 0 else None
+        return exact_quotient(image * image - self.shift, self.factor) if image >= 0 else None
 
     def describe(self, offset: int = 0) -> str:
-        return "b(n) = sqrt(a(n))"
+        return f"b(n) = sqrt({'' if self.factor == 1 else f'{self.factor}*'}a(n){_plus(self.shift)})"
 
     def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
-        return expression_in(language, "b(n) ** 2", "b(n)^2")
+        python, pari = f"b(n) ** 2{_plus(-self.shift)}", f"b(n)^2{_plus(-self.shift)}"
+        if self.factor != 1:
+            python, pari = f"({python}) // {self.factor}", f"({pari})/{self.factor}"
+        return expression_in(language, python, pari)
 
 
 @dataclass(frozen=True)
