@@ -13,7 +13,7 @@ from nextterm.core import InputError
 from nextterm.files import atomic_path
 from nextterm.formats.oeis import read_names, read_stripped
 from nextterm.formats.programs import read_programs
-from nextterm.progress import console
+from nextterm.progress import note, progress_bar
 
 OEIS_URL = "https://oeis.org"
 LODA_URL = "https://github.com/loda-lang/loda-programs/archive/refs/heads/main.tar.gz"
@@ -44,10 +44,10 @@ class _Bar:
 
 def fetch(url: str, target: Path, check: Callable[[Path], object] | None = None) -> Path:
     """Downloads `url` to `target`. `check` raises InputError if the file is not what it should be."""
-    columns = (*Progress.get_default_columns(), DownloadColumn())
+    note(f"Downloading {url}")
     with atomic_path(target) as scratch:
         try:
-            with Progress(*columns, console=console) as progress:
+            with progress_bar(DownloadColumn()) as progress:
                 download = pooch.HTTPDownloader(_Bar(progress, target.name), chunk_size=1 << 16, timeout=60)
                 download(url, str(scratch), None)
             if check:

@@ -10,8 +10,30 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):
+    """Explains the wait. Numba signals only a real compilation, not a load from the cache."""
+
+    def __init__(self) -> None:
+        self.announced: set[str] = set()
+
+    def on_start(self, started: event.Event) -> None:
+        package = ".".join(started.data["dispatcher"].py_func.__module__.split(".")[:2])
+        if package.startswith("nextterm.") and package not in self.announced:
+            from nextterm.progress import note
+
+            self.announced.add(package)
+            note(f"Compiling {package} for this machine; the result is kept for later runs.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @cache

@@ -1,16 +1,22 @@
 """Progress and notes, on standard error so that standard output holds only results."""
 
-from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
+import sys
+from typing import TYPE_CHECKING
 
-console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+if TYPE_CHECKING:
+    from rich.progress import Progress, ProgressColumn
 
 
 def note(message: str) -> None:
-    console.print(message)
+    print(message, file=sys.stderr, flush=True)
 
 
-def progress_bar() -> Progress:
+def progress_bar(*columns: "ProgressColumn") -> "Progress":
     """A bar that shows on a terminal and leaves nothing in a log."""
-    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    # Importing Rich would take a tenth of the time of an easy question.
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True, highlight=False, soft_wrap=True)
+    shown = (*Progress.get_default_columns(), *columns, TimeElapsedColumn())
+    return Progress(*shown, console=console, transient=True, disable=not console.is_terminal)
