@@ -1,5 +1,6 @@
 """Functions of a number's digits. Those that take `Whole` also take arrays."""
 
+from itertools import groupby
 from math import prod
 
 from nextterm.classics.primitives import Whole, largest, prefixes
@@ -123,6 +124,36 @@ def in_ternary(n: Whole) -> Whole:
     return rebase(n, 3, 10)
 
 
+@classic(7090, 0, "fromdigits(digits(n, 4))")
+def in_base_4(n: Whole) -> Whole:
+    return rebase(n, 4, 10)
+
+
+@classic(7091, 0, "fromdigits(digits(n, 5))")
+def in_base_5(n: Whole) -> Whole:
+    return rebase(n, 5, 10)
+
+
+@classic(7092, 0, "fromdigits(digits(n, 6))")
+def in_base_6(n: Whole) -> Whole:
+    return rebase(n, 6, 10)
+
+
+@classic(7093, 0, "fromdigits(digits(n, 7))")
+def in_base_7(n: Whole) -> Whole:
+    return rebase(n, 7, 10)
+
+
+@classic(7094, 0, "fromdigits(digits(n, 8))")
+def in_base_8(n: Whole) -> Whole:
+    return rebase(n, 8, 10)
+
+
+@classic(7095, 0, "fromdigits(digits(n, 9))")
+def in_base_9(n: Whole) -> Whole:
+    return rebase(n, 9, 10)
+
+
 @classic(695, 0, "fromdigits(binary(n), 4)")
 def moser_de_bruijn(n: Whole) -> Whole:
     return rebase(n, 2, 4)
@@ -174,6 +205,17 @@ def digits_ascending(n: int) -> int:
 @classic(4186, 0, "fromdigits(vecsort(digits(n), , 4))")
 def digits_descending(n: int) -> int:
     return int("".join(sorted(str(n), reverse=True)))
+
+
+SAID_IN_PARI = (
+    'my(d=Vec(Str(n)), s="", run=0); '
+    "for(i=1, #d, run++; if(i == #d || d[i] != d[i+1], s=Str(s, run, d[i]); run=0)); eval(s)"
+)
+
+
+@classic(45918, 0, SAID_IN_PARI)
+def said_aloud(n: int) -> int:
+    return int("".join(f"{len(list(run))}{digit}" for digit, run in groupby(str(n))))
 
 
 @classic(7895, 0, "my(c=0, k); while(n, k=2; while(fibonacci(k+1) <= n, k++); n-=fibonacci(k); c++); c")

@@ -18,7 +18,7 @@ from nextterm.rules.arithmetic.expressions import Call, Convolution, Expression,
 from nextterm.rules.arithmetic.functions import common_functions, named
 from nextterm.rules.arithmetic.stored import stored
 
-WINDOWS = (range(10, 34), range(6, 18), range(3, 10))
+WINDOWS = (range(10, 34), range(6, 18), range(3, 10), range(2, 9), range(1, 7), range(1, 6))
 INDICES = range(1, WINDOWS[0].stop)
 MISSING = 0  # the fingerprint of what has none
 LOG_SCALE = 2.0**40  # multiplicative fingerprints are stored as whole multiples of its inverse
@@ -34,8 +34,8 @@ def _weights(window: range) -> tuple[np.ndarray, np.ndarray]:
 def fingerprints(residues: np.ndarray, logarithms: np.ndarray, window: range) -> np.ndarray:
     """[kind, ...] from values on the window: modulo 2^64, and as logarithms of their sizes."""
     additive, multiplicative = _weights(window)
-    scaled = np.nan_to_num(logarithms @ multiplicative * LOG_SCALE, nan=MISSING)
-    return np.stack([residues @ additive, np.round(scaled).astype(np.int64)])
+    scaled = np.rint(logarithms @ multiplicative * LOG_SCALE)
+    return np.array([residues @ additive, np.where(np.isnan(scaled), MISSING, scaled).astype(np.int64)])
 
 
 def digest(values: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -174,7 +174,7 @@ def _values(expression: Expression) -> list[int | None]:
             values.append(expression.at(n))
         except OutOfReach:
             values.append(None)
-            if n >= WINDOWS[-1].start:
+            if n >= max(window.start for window in WINDOWS[2:]):
                 break
     return values + [None] * (len(INDICES) - len(values))
 

@@ -18,6 +18,10 @@ ORDER = 55
 
 MOST_TRIED = 10
 SEARCH_COST = 4.0
+LEAST_SCORE = -8.0
+CONVINCING = 15.0
+FEWEST_TERMS = 6
+FEWEST_TRANSFORMED = 9
 LOG_TOLERANCE = 40
 TRANSFORMS: tuple[Transform, ...] = (Differences(), Moebius(), Ratios(), PartialSums())
 
@@ -64,7 +68,10 @@ def _as_product(
 
 def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
     """Formulas that agree with the terms on a window, where the first term has the index `start`."""
-    size, window = next(each for each in enumerate(catalogue.WINDOWS) if each[1].stop - start <= len(terms))
+    windows = [each for each in catalogue.WINDOWS if start <= each.start and each.stop - start <= len(terms)]
+    if not windows:
+        return
+    window, size = windows[0], catalogue.WINDOWS.index(windows[0])
     values = terms[window.start - start : window.stop - start]
     common = gcd(*(a - 2 * b + c for a, b, c in zip(values, values[1:], values[2:])))
     if not common:
@@ -99,21 +106,23 @@ def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
 
 
 def _best_fit(terms: Terms, starts: tuple[int, ...]) -> list[Candidate]:
+    best: list[Candidate] = []
     for start in starts:
-        if len(terms) + start >= catalogue.WINDOWS[-1].stop:
-            for expression in _formulas(terms, start):
-                if found := fit(expression, start, terms, "combination", expression.cost + SEARCH_COST):
-                    return found
-    return []
+        # Among few terms a fit may be a coincidence, so all are compared.
+        for expression in _formulas(terms, start):
+            best += fit(expression, start, terms, "combination", expression.cost + SEARCH_COST)
+            if best and best[-1].score > CONVINCING:
+                return best[-1:]
+    return sorted((each for each in best if each.score > LEAST_SCORE), key=lambda each: -each.score)[:1]
 
 
 def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
-    if len(terms) < 9 or max(term.bit_length() for term in terms[:34]) > 1000:
+    if len(terms) < FEWEST_TERMS or max(term.bit_length() for term in terms[:34]) > 1000:
         return
     if found := _best_fit(terms, (1, 0, 2)):
         yield from found
         return
-    for transform in TRANSFORMS if effort != "quick" else ():
+    for transform in TRANSFORMS if effort != "quick" and len(terms) >= FEWEST_TRANSFORMED else ():
         image = transform.apply(terms)
         for inner in _best_fit(image, (2, 1) if len(image) < len(terms) else (1,)) if image else ():
             assert inner.rule

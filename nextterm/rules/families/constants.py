@@ -61,7 +61,10 @@ def _bases(search: _Search, reading: Expansion, effort: Effort) -> Iterator[Basi
         for constant in related_constants([float(number) for number in search.numbers])[:4]:
             yield Basis([X, constant, ONE], 20, scalings)
     else:
-        yield from (Basis([X, constant], 24, 2) for constant in famous_constants())
+        famous = famous_constants()
+        yield from (Basis([X, constant], 24, 2) for constant in famous)
+        yield from (Basis([X, ONE / constant], 24, 2) for constant in famous[:2])
+        yield from (Basis([X, constant, ONE], 16, 2) for constant in famous[:7])
     is_usual = not isinstance(reading, Digits) or reading.base == 10
     if is_usual and search.accuracy >= 2 * TABLE_BITS and effort != "quick":
         yield from all_bases()

@@ -106,7 +106,7 @@ def _homogeneous(terms: Terms) -> Iterator[Candidate]:
     with np.errstate(all="ignore"):
         low = (_linearised(least)[:, None] / growths[..., :-1]).max(axis=-1)
         high = (_linearised(least + 1)[:, None] / growths[..., :-1]).min(axis=-1)
-    for fitting in np.argwhere((0 < low) & (low < high))[:4].tolist():
+    for fitting in np.argwhere((low > 0) & (low < high))[:4].tolist():
         shape, start, rounding = fitting[0], STARTS[fitting[1]], list(ROUNDINGS)[fitting[2]]
         ends = np.array([low[*fitting], high[*fitting]])
         bounds = (np.exp(ends) if shape == len(_GROWTHS) else ends) * (1 - 1e-14, 1 + 1e-14)

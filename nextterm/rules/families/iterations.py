@@ -24,6 +24,7 @@ ORDER = 56
 FIRST = 3  # the place from which a recurrence must hold
 PROBED = 12
 FEWEST_PROBED = 5
+FEWEST_TERMS = 5
 MOST_TRIED = 6
 SEARCH_COST = 6.0
 
@@ -142,6 +143,14 @@ def _fixed_forms() -> list[Expression]:
     return [*sums, *products, call("next_prime", LAST * SECOND), call("next_prime", LAST**2)]
 
 
+@cache
+def _familiar_forms() -> list[Expression]:
+    """For terms that are too few to be probed."""
+    alone = [call(name, LAST) for name in ("collatz", "aliquot_sum", "digit_square_sum", "sigma", "prime")]
+    added = [LAST + call(name, LAST) for name in ("digit_sum", "reverse", "digit_product")]
+    return [*alone, *added]
+
+
 def _modular(terms: Terms) -> Iterator[Expression]:
     """Linear recurrences and powers modulo a number."""
     top, steps = max(terms[FIRST:]), [after - before for before, after in pairwise(terms[1:20])]
@@ -177,12 +186,11 @@ def _rounded(terms: Terms) -> Iterator[Expression]:
 
 
 def _fit(expression: Expression, terms: Terms) -> list[Candidate]:
-    known = list(terms)
-    values = values_of(expression, _places(known, range(FIRST, len(terms))))
-    if any(term != next(values, None) for term in terms[FIRST:]):
+    known, given = list(terms), FIRST if len(terms) >= FIRST + FEWEST_PROBED else 1
+    values = values_of(expression, _places(known, range(given, len(terms))))
+    if any(term != next(values, None) for term in terms[given:]):
         return []
     order = max((part.lag for part in expression.parts() if isinstance(part, Earlier)), default=0)
-    given = FIRST
     while given > order and [terms[given - 1]] == list(
         values_of(expression, _places(known, range(given - 1, given)))
     ):
@@ -195,12 +203,22 @@ def _fit(expression: Expression, terms: Terms) -> list[Candidate]:
     return propose(rule, "iteration", score, spare=fresh - given, size=size, skipped=skipped)
 
 
-def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
-    if len(terms) < FIRST + FEWEST_PROBED or max(map(abs, terms[:40])).bit_length() > 2000:
+def _options(terms: Terms) -> Iterator[Expression]:
+    if terms[FIRST] > 10:
+        yield call("said_aloud", LAST)
+    if max(map(abs, terms[:40])).bit_length() > 2000:
         return
-    options = [*_through_functions(terms), *_modular(terms), *_rounded(terms)]
-    options = sorted(options, key=lambda option: option.cost)[:MOST_TRIED]
-    for expression in options + (_fixed_forms() if 0 < min(terms[1:3]) <= max(terms[:3]) < 1 << 16 else []):
+    if len(terms) < FIRST + FEWEST_PROBED:
+        yield from _familiar_forms()
+        return
+    fitted = [*_through_functions(terms), *_modular(terms), *_rounded(terms)]
+    yield from sorted(fitted, key=lambda option: option.cost)[:MOST_TRIED]
+    if 0 < min(terms[1:3]) <= max(terms[:3]) < 1 << 16:
+        yield from _fixed_forms()
+
+
+def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
+    for expression in _options(terms) if len(terms) >= FEWEST_TERMS else ():
         if found := _fit(expression, terms):
             yield from found
             return

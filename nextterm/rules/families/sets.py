@@ -6,12 +6,13 @@ choice, and give weak candidates: the next few numbers that meet them.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
-from math import log2
+from itertools import islice, pairwise, takewhile
+from math import gcd, log2
 
 from nextterm.classics import OutOfReach
+from nextterm.classics.digits import digit_sum
 from nextterm.core import Candidate, Effort, Terms
-from nextterm.rules.arithmetic.expressions import Expression, N, Not, call
+from nextterm.rules.arithmetic.expressions import Expression, N, Not, apply, call
 from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, MOST_SKIPPED, values_of
 from nextterm.rules.arithmetic.sets.forms import parametrisations
 from nextterm.rules.arithmetic.sets.listing import Listing, all_of, holds, members
@@ -24,6 +25,34 @@ MOST_MEMBERS = 150
 STEPS = {"quick": 200_000, "normal": 1_000_000, "full": 5_000_000}
 WEAK_CANDIDATES = 3
 RECENT = 16
+WIDEST_SPAN = 1 << 20  # in strides
+WIDEST_DROPPED_STRIDE = 30
+
+
+def _could_be_listed(numbers: list[int]) -> bool:
+    """Rules out numbers that are too far apart to be searched for, or that grow as only a formula does."""
+    gaps = [after - before for before, after in pairwise(numbers)]
+    span = (numbers[-1] - numbers[0]) // gcd(*gaps)
+    if numbers[-1] >= 1 << 48 or span >= WIDEST_SPAN:
+        return False
+    is_convex = len(gaps) >= 8 and gaps == sorted(gaps) and span > 4 * len(gaps)
+    is_steep = len(gaps) >= 12 and 32 * sum(gaps[: len(gaps) // 2]) < sum(gaps)
+    return not (is_convex or is_steep)
+
+
+def _without_idle_conditions(rule: Listing, numbers: list[int]) -> Listing:
+    """Drops each condition that excludes nothing between the members that the others let through."""
+    numbers = [k for k in numbers if k < numbers[0] + 20_000 * rule.stride]
+    for condition in rule.conditions if len(numbers) > FEWEST_MEMBERS else ():
+        rest = tuple(each for each in rule.conditions if each is not condition)
+        sets_stride = rule.stride > 1 and condition is rule.conditions[0]
+        if not rest or (sets_stride and rule.stride > WIDEST_DROPPED_STRIDE):
+            continue
+        shorter = replace(rule, conditions=rest, stride=1 if sets_stride else rule.stride)
+        listed = members(rest, rule.first, shorter.stride, STEPS["normal"])
+        if all(k == next(listed, None) for k in numbers):
+            rule = shorter
+    return rule
 
 
 def _with_leading_terms(rule: Listing, steps: int) -> Listing:
@@ -49,7 +78,7 @@ def _exact(rule: Listing, sieve: Sieve, numbers: list[int], terms: Terms, steps:
             yield from _weak(rule, sieve, steps)
             return
         checked += 1
-    rule = _with_leading_terms(rule, steps)
+    rule = _with_leading_terms(_without_idle_conditions(rule, numbers), steps)
     cost, skipped = sieve.cost + rule.form.cost + 2, len(rule.head)
     spare = len(terms) - skipped - len(unseen) + checked
     saved = information(terms, skipped) * spare / (len(terms) - skipped)
@@ -98,9 +127,12 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     if len(tail) <= FEWEST_MEMBERS or tail[0] < 1 or any(a >= b for a, b in zip(tail, tail[1:])):
         return
     for form, numbers, required in parametrisations(tail):
-        if numbers[-1] >= 1 << 48:
+        if not _could_be_listed(numbers):
             continue
         known = required + [call("isprime", form)] * (form != N)
+        if form == N and all(digit_sum(k) == digit_sum(numbers[0]) for k in numbers):
+            # The stride of 9 leaves so few other numbers that the search would not pay for this condition.
+            known.append(apply("=", call("digit_sum"), digit_sum(numbers[0])))
         start = Sieve.around(numbers[:MOST_MEMBERS])
         sieve = find_conditions(start, known)
         if len(sieve.others) and form == N and effort != "quick":

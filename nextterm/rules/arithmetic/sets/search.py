@@ -15,7 +15,7 @@ from nextterm.rules.arithmetic.sets.listing import holds, screened
 from nextterm.rules.arithmetic.sets.residues import digit_pair_screens, residue_screen
 from nextterm.rules.arithmetic.sets.screens import Sample, Screen, spread
 
-WIDEST_WINDOW = 1 << 17
+WIDEST_WINDOW = 1 << 16
 FEWEST_MEMBERS = 5
 SAMPLED_MEMBERS = 24
 SAMPLED_OTHERS = 48
