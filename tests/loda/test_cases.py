@@ -8,7 +8,7 @@ from nextterm.loda.syntax import parse, parse_line, to_line, to_text
 LINES = (Path(__file__).parents[1] / "cases" / "loda.jsonl").read_text().splitlines()
 
 
-@pytest.mark.parametrize("case", map(json.loads, LINES))
+@pytest.mark.parametrize("case", [json.loads(line) for line in LINES])
 def test_case(machine, case):
     program = parse(case["program"])
     result = machine.evaluate(program, len(case["terms"]) + case["error"])
