@@ -4,7 +4,7 @@
 # make checkpoints  [FROM=URL or DIR] put verified pretrained checkpoints in place
 # make exp1 ...     one experiment; RETRAIN=1 trains anew, RETRAIN=onward from the checkpoint, MINUTES=n bounds it
 # make smoke        every experiment from nothing at toy size, under runs/smoke
-# make ship         bundle the local checkpoints and ranker with the package
+# make ship         [NAMES=...] bundle the local checkpoints and ranker with the package
 # EFFORT=quick|normal|full and JOBS=n apply to predictions.
 
 PYTHON ?= python3
@@ -12,6 +12,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 EXPERIMENTS := $(sort $(patsubst %/submit.py,%,$(wildcard exp*_*/submit.py)))
+MEMBERS := $(filter-out exp7_polynomial,$(EXPERIMENTS))
 number = $(firstword $(subst _, ,$(1)))
 
 FROM_OPTION = $(if $(FROM),--from "$(FROM)")
@@ -25,7 +26,7 @@ KEEP_MEMORY := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:gl
 .PHONY: all pretrained test data checkpoints smoke ship $(EXPERIMENTS)
 .NOTPARALLEL:
 
-all: pretrained $(EXPERIMENTS)
+all: pretrained $(MEMBERS)
 	$(BIN)/python ensemble.py $(JOBS_OPTION) $(WORKSPACE)
 
 $(INSTALLED): requirements.txt pyproject.toml
@@ -56,10 +57,10 @@ smoke: $(INSTALLED)
 	$(BIN)/python ensemble.py --toy --refit
 
 ship: $(INSTALLED)
-	$(BIN)/python -m nextterm.experiment.checkpoints ship
+	$(BIN)/python -m nextterm.experiment.checkpoints ship $(NAMES)
 
 test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy nextterm ensemble.py benchmarks examples $(EXPERIMENTS)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile

@@ -5,9 +5,10 @@ import click
 from nextterm.cli import run
 from nextterm.experiment.ensembling import FOLDS, Ensemble, find_members
 from nextterm.experiment.plots import draw_results
-from nextterm.experiment.report import make_records, table, write_results
+from nextterm.experiment.report import calibration_table, make_records, table, write_results
 from nextterm.experiment.search import search_settings
 from nextterm.experiment.workspace import Workspace, workspace_options
+from nextterm.files import write_text
 from nextterm.formats.kaggle import write_answers
 from nextterm.progress import note
 from nextterm.ranking.fitting import Settings
@@ -41,6 +42,8 @@ def main(workspace: Workspace, refit: bool, search: int | None, jobs: int) -> No
         rows = f"validation rows, cross-validated in {FOLDS} folds, as there is no answers file"
     records = make_records(workspace, members, scores, f"{len(scores['ensemble'].right):,} {rows}")
     write_results(workspace.results, records)
+    by_rows = {"whole rows": scores, "held-out rows of 6 to 15 terms": ensemble.short_scores(ranker)}
+    write_text(workspace.results / "calibration.md", calibration_table(set(members), by_rows))
     draw_results(workspace.results, records)
     click.echo(table(records))
     note(f"Wrote {workspace.submission} and {workspace.results}/.")

@@ -44,7 +44,9 @@ def main(workspace: Workspace, minutes: float, rows: int) -> None:
             found = digit.load("normal", training.run()).propose([validation.rows[key] for key in keys])
         right = sum(bool(row) and row[0].value == validation.answers[key] for key, row in zip(keys, found))
         loss = training.log.curve[-1]["held_out_loss"]
-        print(f"| {units} | {last_digit_first} | {guided} | {loss:.3f} | {right / len(keys):.3f} |", flush=True)
+        print(
+            f"| {units} | {last_digit_first} | {guided} | {loss:.3f} | {right / len(keys):.3f} |", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -27,7 +27,10 @@ def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
     if "programs" in benchmark.files and (scored := benchmark.solution().keys()):
         # For the table's line on Kaggle's files alone: the shards up to the last row that is scored.
         last = max(at for at, key in enumerate(benchmark.test) if key in scored)
-        parts[WITHOUT_PROGRAMS] = (_using(experiment, "kaggle"), rows[: (last // SHARD_ROWS + 1) * SHARD_ROWS])
+        parts[WITHOUT_PROGRAMS] = (
+            _using(experiment, "kaggle"),
+            rows[: (last // SHARD_ROWS + 1) * SHARD_ROWS],
+        )
     submit(experiment, parts, effort, jobs)
 
 

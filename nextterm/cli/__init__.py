@@ -21,6 +21,15 @@ class LazyGroup(click.Group):
             return None
         return importlib.import_module(f"{__name__}.{cmd_name}").command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Whatever is no command is a question, also when it comes through a pipe."""
+        is_question = (
+            args[0] not in (*self.list_commands(ctx), "--help", "--version")
+            if args
+            else not sys.stdin.isatty()
+        )
+        return super().parse_args(ctx, ["predict"] * is_question + args)
+
 
 def _fail(message: str, status: int) -> NoReturn:
     click.echo(f"nextterm: {message}", err=True)
@@ -47,4 +56,5 @@ def run(command: click.Command, args: list[str] | None = None) -> None:
 
 
 def main(args: list[str] | None = None) -> None:
-    run(LazyGroup("nextterm", help="Predicts the next term of an integer sequence and says why."), args)
+    summary = "Predicts the next term of an integer sequence and says why. Try: nextterm 1 1 2 5 14 42 132"
+    run(click.version_option(package_name="nextterm")(LazyGroup("nextterm", help=summary)), args)

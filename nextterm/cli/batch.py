@@ -25,7 +25,10 @@ def _answer(
     firsts = [choices[0] for choices in predict_rows(rows, methods, effort)]
     if not details:
         return [[first.value] for first in firsts]
-    return [[first.value, f"{first.probability:.4f}", first.method, first.explanation()] for first in firsts]
+    return [
+        [first.value, f"{first.probability:.4f}", first.reasons[0].method, first.reasons[0].explanation()]
+        for first in firsts
+    ]
 
 
 @click.command("batch")

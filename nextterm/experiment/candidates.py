@@ -17,7 +17,9 @@ Item = TypeVar("Item")
 
 SHARD_ROWS = 2500
 RECORD = "candidates.json"
-WITHOUT_PROGRAMS = "test-without-programs"  # the look-up's part for the scored rows, from Kaggle's files alone
+WITHOUT_PROGRAMS = (
+    "test-without-programs"  # the look-up's part for the scored rows, from Kaggle's files alone
+)
 
 
 def in_shards(items: Sequence[Item]) -> list[Sequence[Item]]:
@@ -73,5 +75,7 @@ class Stored:
 
 def tables_of(members: Mapping[str, Stored], part: str, number: int) -> dict[str, CandidateTable]:
     """A shard's candidates, from those members that were run on it."""
-    ran = {name: each for name, each in members.items() if number * SHARD_ROWS < each.record.rows.get(part, 0)}
+    ran = {
+        name: each for name, each in members.items() if number * SHARD_ROWS < each.record.rows.get(part, 0)
+    }
     return {name: each.table(part, number) for name, each in ran.items()}

@@ -81,20 +81,26 @@ def _entry(path: Path, result: Path) -> dict[str, Any]:
 
 @main.command()
 @workspace_options
-def ship(workspace: Workspace) -> None:
-    """Bundle the checkpoints and the ranker of the last `ensemble.py --refit`, with their scores."""
-    results = {
-        "ranker": "ensemble",
-        **{m: e for m, e in EXPERIMENTS.items() if workspace.trained(m).exists()},
+@click.argument("names", nargs=-1)
+def ship(workspace: Workspace, names: tuple[str, ...]) -> None:
+    """Bundle the local checkpoints NAMES with their scores; by default the members' and the ranker's."""
+    results = {"ranker": "ensemble", **EXPERIMENTS}
+    if workspace.is_sample and not names:
+        raise InputError("there is no real data, so nothing that was fitted here is worth bundling")
+    if not (names or workspace.trained("ranker").exists()):
+        raise InputError("there is no ranker fitted here; run `python ensemble.py --refit` first")
+    folder = workspace.base / "checkpoints"
+    paths = [
+        folder / f"{name}.npz" for name in names or results if names or (folder / f"{name}.npz").exists()
+    ]
+    entries = {
+        path.stem: _entry(path, Path("results", f"{results.get(path.stem, path.stem)}.json"))
+        for path in paths
     }
-    if workspace.is_sample or not workspace.trained("ranker").exists():
-        raise InputError("there is no ranker fitted on real data; run `python ensemble.py --refit` first")
-    entries = {m: _entry(workspace.trained(m), workspace.results / f"{e}.json") for m, e in results.items()}
-    for member in entries:
-        copy(workspace.trained(member), pretrained.FOLDER / f"{member}.npz")
-    write_text(
-        pretrained.FOLDER / MANIFEST, json.dumps({"format": FORMAT, "checkpoints": entries}, indent=1) + "\n"
-    )
+    for path in paths:
+        copy(path, pretrained.FOLDER / path.name)
+    manifest = {"format": FORMAT, "checkpoints": read_manifest() | entries}
+    write_text(pretrained.FOLDER / MANIFEST, json.dumps(manifest, indent=1) + "\n")
     note(f"Bundled: {', '.join(entries)}.")
 
 

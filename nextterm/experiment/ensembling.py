@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from nextterm.benchmark import Benchmark
 from nextterm.core import InputError, Terms
 from nextterm.experiment.candidates import RECORD, WITHOUT_PROGRAMS, Stored, in_shards, tables_of
-from nextterm.experiment.results import Scores
+from nextterm.experiment.results import Scores, situations
 from nextterm.experiment.workspace import Experiment, Workspace
 from nextterm.files import sha256
 from nextterm.methods import EXPERIMENTS
@@ -18,6 +18,17 @@ from nextterm.ranking.ranker import Ranker, first_choice
 from nextterm.shards import map_shards
 
 FOLDS = 3
+TYPED = range(6, 16)
+
+Answers = Sequence[int | None]
+
+
+def _only_fold(answers: Answers, fold: int) -> Answers:
+    return [answer if at % FOLDS == fold else None for at, answer in enumerate(answers)]
+
+
+def _without_fold(answers: Answers, fold: int) -> Answers:
+    return [None if at % FOLDS == fold else answer for at, answer in enumerate(answers)]
 
 
 def find_members(workspace: Workspace) -> dict[str, Stored]:
@@ -37,7 +48,9 @@ def find_members(workspace: Workspace) -> dict[str, Stored]:
     return members
 
 
-def _first_choices(members: dict[str, Stored], ranker: Ranker, shard: tuple[int, Sequence[Terms]]) -> list[int]:
+def _first_choices(
+    members: dict[str, Stored], ranker: Ranker, shard: tuple[int, Sequence[Terms]]
+) -> list[int]:
     number, rows = shard
     ranked = ranker.rank(Merged(rows, tables_of(members, "test", number)))
     return [first_choice(terms, each).value for terms, each in zip(rows, ranked)]
@@ -58,7 +71,8 @@ class Ensemble:
     @cached_property
     def other_examples(self) -> list[Example]:
         """Those of the held-out rows that are not validation rows."""
-        return [*self.examples("extra"), *self.examples("short")]
+        short = [(merged, _without_fold(answers, 0)) for merged, answers in self.examples("short")]
+        return [*self.examples("extra"), *short]
 
     def fit(self, settings: Settings) -> Ranker:
         note("Fitting the ranker on the held-out rows.")
@@ -81,14 +95,32 @@ class Ensemble:
                 scores.add_variant("Kaggle's files alone", rows, {**tables, **alone}, answers, ranker)
         return scores
 
-    def cross_validated_scores(self, settings: Settings) -> Scores:
-        """Each validation row is ranked by a ranker that was fitted without it."""
-        scores, validation = Scores(), list(self.examples("validation"))
+    def short_scores(self, ranker: Ranker) -> Scores:
+        """On the short rows that no ranker is fitted on, where they have as many terms as people type."""
+        scores = Scores()
+        for merged, answers in self.examples("short"):
+            typed = [answer if len(terms) in TYPED else None for terms, answer in zip(merged.rows, answers)]
+            scores.add_line_ups(merged, _only_fold(typed, 0), ranker, situations(set(merged.members)))
+        return scores
+
+    def _folds(self, settings: Settings) -> Iterator[tuple[Ranker, int, Example]]:
+        """Each shard of validation rows with a fold's answers, and a ranker that was fitted without them."""
+        validation = list(self.examples("validation"))
         for fold in range(FOLDS):
-            note(f"Cross-validating, fold {fold + 1} of {FOLDS}.")
-            shown = [(m, [None if at % FOLDS == fold else a for at, a in enumerate(x)]) for m, x in validation]
+            shown = [(merged, _without_fold(answers, fold)) for merged, answers in validation]
             ranker = TrainingSet([*self.other_examples, *shown]).fit(settings)
             for number, (merged, answers) in enumerate(validation):
-                hidden = [answer if at % FOLDS == fold else None for at, answer in enumerate(answers)]
-                scores.add_shard(merged.rows, tables_of(self.members, "validation", number), hidden, ranker)
+                yield ranker, number, (merged, _only_fold(answers, fold))
+
+    def cross_validated_scores(self, settings: Settings) -> Scores:
+        note(f"Cross-validating in {FOLDS} folds.")
+        scores = Scores()
+        for ranker, number, (merged, answers) in self._folds(settings):
+            scores.add_shard(merged.rows, tables_of(self.members, "validation", number), answers, ranker)
         return scores
+
+    def cross_validated_accuracy(self, settings: Settings) -> float:
+        scores = Scores()
+        for ranker, _, (merged, answers) in self._folds(settings):
+            scores.add_line_ups(merged, answers, ranker, {"ensemble": set(merged.members)})
+        return scores["ensemble"].accuracy

@@ -17,11 +17,15 @@ def _members(records: Records) -> Records:
 def _scores(axes: Axes, records: Records) -> None:
     names = ["mode", *_members(records)][::-1]
     accuracies = [records[name]["accuracy"] for name in names]
-    errors = [[abs(records[name]["interval"][end] - records[name]["accuracy"]) for name in names] for end in (0, 1)]
+    errors = [
+        [abs(records[name]["interval"][end] - records[name]["accuracy"]) for name in names] for end in (0, 1)
+    ]
     bars = axes.barh(names, accuracies, xerr=errors, color="#8fb4d9", label="Here, with its 95% interval")
     axes.bar_label(bars, fmt="%.3f", padding=4)
     known = [name for name in names if name in PUBLISHED]
-    axes.scatter([PUBLISHED[name] for name in known], known, c="#b3261e", marker="D", label="Published, on Kaggle")
+    axes.scatter(
+        [PUBLISHED[name] for name in known], known, c="#b3261e", marker="D", label="Published, on Kaggle"
+    )
     axes.set(xlabel="Accuracy", title="Each member and the ensemble", xlim=(0, max(accuracies) * 1.18))
     axes.legend(loc="upper right")
 
@@ -39,7 +43,11 @@ def _precision(axes: Axes, records: Records) -> None:
     for name, record in _members(records).items():
         if curve := record.get("precision_by_share"):
             axes.plot([(at + 1) / len(curve) for at in range(len(curve))], curve, label=name)
-    axes.set(xlabel="Share of rows answered, surest first", ylabel="Share right", title="Precision against coverage")
+    axes.set(
+        xlabel="Share of rows answered, surest first",
+        ylabel="Share right",
+        title="Precision against coverage",
+    )
     axes.legend(loc="lower left")
 
 
@@ -57,8 +65,12 @@ def _training(axes: Axes, records: Records) -> None:
     for name, record in records.items():
         if curve := record.get("training", {}).get("curve"):
             minutes = [point["cpu_seconds"] / 60 for point in curve]
-            (line,) = axes.plot(minutes, [point["held_out_loss"] for point in curve], label=f"{name}, held out")
-            axes.plot(minutes, [point["loss"] for point in curve], ":", color=line.get_color(), label="training")
+            (line,) = axes.plot(
+                minutes, [point["held_out_loss"] for point in curve], label=f"{name}, held out"
+            )
+            axes.plot(
+                minutes, [point["loss"] for point in curve], ":", color=line.get_color(), label="training"
+            )
     axes.set(xlabel="CPU minutes", ylabel="Loss, in nats a step", title="Training curves")
     if axes.lines:
         axes.legend()

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from nextterm.checkpoint import Checkpoint
 from nextterm.experiment.candidates import Stored
-from nextterm.experiment.results import COMBINATIONS, Scores
+from nextterm.experiment.results import COMBINATIONS, Scores, situations
 from nextterm.experiment.workspace import Experiment, Workspace
 from nextterm.files import write_text
+from nextterm.scoring import calibration
 
 Records = dict[str, dict[str, Any]]
 
@@ -29,12 +32,18 @@ _VARIANTS = ("the original's rule", *COMBINATIONS, "Kaggle's files alone")
 def _commit() -> str | None:
     if not Path(".git").exists():
         return None
-    return subprocess.run(["git", "rev-parse", "--short", "HEAD"], capture_output=True, text=True).stdout.strip()
+    return subprocess.run(
+        ["git", "rev-parse", "--short", "HEAD"], capture_output=True, text=True
+    ).stdout.strip()
 
 
-def make_records(workspace: Workspace, members: Mapping[str, Stored], scores: Scores, scored_on: str) -> Records:
+def make_records(
+    workspace: Workspace, members: Mapping[str, Stored], scores: Scores, scored_on: str
+) -> Records:
     """A record for each line of the table, in its order."""
-    cost = {m: 1000 * each.record.cpu_seconds["test"] / each.record.rows["test"] for m, each in members.items()}
+    cost = {
+        m: 1000 * each.record.cpu_seconds["test"] / each.record.rows["test"] for m, each in members.items()
+    }
     records = {"mode": scores["mode"].record()}
     for member, stored in members.items():
         record = records[stored.folder.name] = scores[member].record()
@@ -52,27 +61,49 @@ def make_records(workspace: Workspace, members: Mapping[str, Stored], scores: Sc
     return {name: {**record, **origin} for name, record in records.items()}
 
 
+def _markdown(frame: pd.DataFrame) -> str:
+    """With the columns lined up, so that it reads well on a terminal too."""
+    return frame.to_markdown(index=False, tablefmt="github", disable_numparse=True) + "\n"
+
+
 def table(records: Records) -> str:
-    """Markdown, with the columns lined up so that it reads well on a terminal too."""
-    lines = [["System", "Accuracy", "95% interval", "Top 5", "Coverage", "Gain", "CPU ms a row", "Published"]]
-    for name, record in records.items():
-        with_corpus = name == "ensemble" and "Kaggle's files alone" in records
-        lines.append(
-            [
-                "ensemble, with the LODA corpus" if with_corpus else name.replace("Kaggle's", "ensemble, Kaggle's"),
-                f"{record['accuracy']:.4f}",
-                "{:.3f} to {:.3f}".format(*record["interval"]),
-                f"{record['top_5']:.3f}",
-                f"{record['coverage']:.3f}",
-                f"{record['gain']:+.4f}" if "gain" in record else "",
-                f"{record['cpu_ms_a_row']:.1f}" if "cpu_ms_a_row" in record else "",
-                str(PUBLISHED.get(name, "")),
-            ]
-        )
-    widths = [max(map(len, column)) for column in zip(*lines)]
-    lines.insert(1, ["-" * width for width in widths])
-    rows = ["| " + " | ".join(map(str.ljust, cells, widths)) + " |" for cells in lines]
-    return "\n".join([f"Scored on {records['ensemble']['scored_on']}.", "", *rows]) + "\n"
+    names = {"Kaggle's files alone": "ensemble, Kaggle's files alone"}
+    if names.keys() <= records.keys():
+        names["ensemble"] = "ensemble, with the LODA corpus"
+    lines = [
+        {
+            "System": names.get(name, name),
+            "Accuracy": f"{record['accuracy']:.4f}",
+            "95% interval": "{:.3f} to {:.3f}".format(*record["interval"]),
+            "Top 5": f"{record['top_5']:.3f}",
+            "Coverage": f"{record['coverage']:.3f}",
+            "Gain": f"{record['gain']:+.4f}" if "gain" in record else "",
+            "CPU ms a row": f"{record['cpu_ms_a_row']:.1f}" if "cpu_ms_a_row" in record else "",
+            "Published": str(PUBLISHED.get(name, "")),
+        }
+        for name, record in records.items()
+    ]
+    return f"Scored on {records['ensemble']['scored_on']}.\n\n{_markdown(pd.DataFrame(lines))}"
+
+
+def calibration_table(members: set[str], by_rows: Mapping[str, Scores]) -> str:
+    lines = []
+    for rows, scores in by_rows.items():
+        for name in filter(scores.__contains__, situations(members)):
+            outcomes = scores[name]
+            found = calibration(outcomes.probabilities, outcomes.right)
+            lines.append(
+                {
+                    "Rows": f"{len(outcomes.right):,} {rows}",
+                    "Run with": name,
+                    "Accuracy": f"{outcomes.accuracy:.3f}",
+                    "Calibration error": f"{found['error']:.3f}",
+                    "Given 0.95 or more": f"{found['share_sure']:.3f}",
+                    "Right of those": f"{found['right_when_sure']:.3f}" if found["share_sure"] else "",
+                    "Answered at 99% precision": f"{found['answered_at_99']:.3f}",
+                }
+            )
+    return _markdown(pd.DataFrame(lines))
 
 
 def _rounded(value: Any) -> Any:
@@ -85,7 +116,11 @@ def _rounded(value: Any) -> Any:
 
 def _as_json(record: dict[str, Any]) -> str:
     """A line for each key, which keeps the file short and its changes readable."""
-    return "{\n" + ",\n".join(f" {json.dumps(k)}: {json.dumps(v)}" for k, v in _rounded(record).items()) + "\n}\n"
+    return (
+        "{\n"
+        + ",\n".join(f" {json.dumps(k)}: {json.dumps(v)}" for k, v in _rounded(record).items())
+        + "\n}\n"
+    )
 
 
 def write_results(folder: Path, records: Records) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nextterm.core import Terms
+from nextterm.methods import NEURAL
 from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import Ranked, Ranker, first_choice, mode
 from nextterm.ranking.table import CandidateTable
@@ -15,6 +16,17 @@ from nextterm.scoring import calibration, interval, precision_curve
 Tables = Mapping[str, CandidateTable]
 DIGIT_BANDS = (1, 2, 3, 4, 6, 9, 19)  # the most digits of an answer in each band; one more band is unbounded
 COMBINATIONS = {"both networks": {"number", "digit"}, "rules and look-up": {"rules", "lookup"}}
+
+
+def situations(members: set[str]) -> dict[str, set[str]]:
+    """The line-ups that people run, on each of which the probabilities must be true."""
+    left_out = {
+        "all members": set(),
+        "no index": {"lookup"},
+        "no network": NEURAL,
+        "no index, no network": NEURAL | {"lookup"},
+    }
+    return {name: members - some for name, some in left_out.items() if members - some}
 
 
 @dataclass
@@ -28,7 +40,9 @@ class Outcomes:
 
     def add(self, terms: Terms, ranked: list[Ranked], answer: int) -> None:
         first = first_choice(terms, ranked)
-        self.places.append(next((at for at, each in enumerate(ranked or [first]) if each.value == answer), None))
+        self.places.append(
+            next((at for at, each in enumerate(ranked or [first]) if each.value == answer), None)
+        )
         self.right.append(first.value == answer)
         self.probabilities.append(first.probability)
         self.digits.append(len(str(abs(answer))))
@@ -64,7 +78,9 @@ def _own_order(table: CandidateTable, rows: int) -> list[list[Ranked]]:
 def _original_rule(tables: Tables, rows: int) -> list[list[Ranked]]:
     """The number model, or else the digit model where the number model's likeliest class is "none of mine"."""
     number = tables["number"]
-    reached = {row for row, at in number.firsts().items() if number.score[at] > number.evidence["out_of_reach"][at]}
+    reached = {
+        row for row, at in number.firsts().items() if number.score[at] > number.evidence["out_of_reach"][at]
+    }
     by_number, by_digit = _own_order(number, rows), _own_order(tables["digit"], rows)
     return [by_number[row] if row in reached else by_digit[row] for row in range(rows)]
 
@@ -72,10 +88,19 @@ def _original_rule(tables: Tables, rows: int) -> list[list[Ranked]]:
 class Scores(dict[str, Outcomes]):
     """The outcomes of every system that the members allow, by name."""
 
-    def _add(self, name: str, rows: Sequence[Terms], ranked: Iterable[list[Ranked]], answers: Sequence) -> None:
+    def _add(
+        self, name: str, rows: Sequence[Terms], ranked: Iterable[list[Ranked]], answers: Sequence
+    ) -> None:
         for terms, each, answer in zip(rows, ranked, answers):
             if answer is not None:
                 self.setdefault(name, Outcomes()).add(terms, each, answer)
+
+    def add_line_ups(
+        self, merged: Merged, answers: Sequence[int | None], ranker: Ranker, line_ups: Mapping[str, set[str]]
+    ) -> None:
+        ranked = {some: ranker.rank(merged, some) for some in set(map(frozenset, line_ups.values()))}
+        for name, some in line_ups.items():
+            self._add(name, merged.rows, ranked[frozenset(some)], answers)
 
     def add_shard(
         self, rows: Sequence[Terms], tables: Tables, answers: Sequence[int | None], ranker: Ranker
@@ -87,8 +112,7 @@ class Scores(dict[str, Outcomes]):
             **{f"without {member}": members - {member} for member in members},
             **{name: some for name, some in COMBINATIONS.items() if some < members},
         }
-        for name, some in line_ups.items():
-            self._add(name, rows, ranker.rank(merged, some), answers)
+        self.add_line_ups(merged, answers, ranker, line_ups | situations(members))
         for member, table in tables.items():
             self._add(f"{member} unranked", rows, _own_order(table, len(rows)), answers)
         self._add("mode", rows, ([Ranked(mode(terms), 0.0)] for terms in rows), answers)

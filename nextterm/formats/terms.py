@@ -7,7 +7,7 @@ from nextterm.core import InputError, Terms
 MAX_TERMS = 1_000_000
 MAX_DIGITS = 100_000
 
-_MINUS_SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
+MINUS_SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 _INTEGER = re.compile(r"[+-]?([0-9]+)")
 # Up to 15 digits survive a spreadsheet, so "12.00" is still exact.
 _PADDED_INTEGER = re.compile(r"([+-]?[0-9]{1,15})\.0+")
@@ -30,7 +30,7 @@ def _refuse_rounded(text: str) -> None:
 
 
 def parse_integer(text: str) -> int:
-    text = text.strip().translate(_MINUS_SIGNS)
+    text = text.strip().translate(MINUS_SIGNS)
     if integer := _INTEGER.fullmatch(text):
         if len(integer[1]) > MAX_DIGITS:
             raise InputError(f"a term has more than the limit of {MAX_DIGITS:,} digits")

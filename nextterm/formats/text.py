@@ -3,11 +3,12 @@
 import gzip
 import io
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -41,6 +42,16 @@ def _open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
             raise InputError(f"{path}: the archive holds {len(names)} files, not one; unpack it first")
         with archive.open(names[0]) as file:
             yield file
+
+
+def read_text(path: Path | None) -> str:
+    """All of a file, or of standard input."""
+    name = path or Path("standard input")
+    with naming_damage(name), _open_bytes(path) if path else nullcontext(sys.stdin.buffer) as file:
+        data = file.read(MAX_LINE)
+        if len(data) == MAX_LINE:
+            raise InputError(f"{name}: larger than the limit of {MAX_LINE:,} bytes")
+        return data.decode("utf-8-sig")
 
 
 def read_lines(path: Path) -> Iterator[str]:

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Iterable
 
 from nextterm.core import Effort, InputError, Method
+from nextterm.files import home
 
 # Each method, and the experiment that trains and scores it.
 EXPERIMENTS = {
@@ -13,6 +14,14 @@ EXPERIMENTS = {
     "lookup": "exp5_lookup",
 }
 NEURAL = frozenset({"number", "digit"})
+# Methods in the order in which they run, those that start soonest first.
+STAGES = (("rules", "lookup"), ("formula",), ("number", "digit"))
+
+
+def stamp(name: str) -> object:
+    """Changes when a loaded method is out of date, as the look-up is once the user's index has changed."""
+    index = home() / "index"
+    return (index, index.stat().st_mtime_ns) if name == "lookup" and index.exists() else None
 
 
 def choose_methods(names: Iterable[str] | None, effort: Effort) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """Fits the ranker on held-out rows.
 
 People run it with no index, with no network, or with one member alone. So each row is shown with all members,
-and once more as if only some of them had run.
+and twice more as if only some of them had run.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
@@ -11,13 +12,14 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from nextterm.core import InputError
-from nextterm.methods import NEURAL
+from nextterm.methods import NEURAL, STAGES
 from nextterm.ranking.features import Columns, Merged
 from nextterm.ranking.forest import Forest
 from nextterm.ranking.ranker import Ranker
 
 Example = tuple[Merged, Sequence[int | None]]  # rows' candidates and answers; None leaves a row out
-_KEPT_SHARE = 0.25  # of the wrong values that no member put among its first two
+_FURTHER_VIEWS = 2
+_KEPT_SHARE = 0.2  # of the wrong values that no member put among its first two
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,9 @@ class Settings:
 
 def _line_ups(members: tuple[str, ...]) -> list[tuple[str, ...]]:
     """Subsets of the members, the common ones more than once."""
-    without = [NEURAL, {"lookup"}, NEURAL | {"lookup"}] * 2 + [set(members) - NEURAL]
-    without += [set(members) - {"rules", "lookup"}, set(members) - {"rules"}]
+    later = [{name for stage in STAGES[ran:] for name in stage} for ran in range(1, len(STAGES))]
+    without = [later[0], later[0] | {"lookup"}, {"lookup"}] * 4 + [set(members) - NEURAL]
+    without += [left_out | index for left_out in later for index in (set(), {"lookup"})] * 2
     without += [left_out for member in members for left_out in ({member}, set(members) - {member})]
     subsets = [tuple(member for member in members if member not in left_out) for left_out in without]
     return [subset for subset in subsets if subset and subset != members]
@@ -43,14 +46,13 @@ def _pieces(
 ) -> Iterable[tuple[Columns, np.ndarray, np.ndarray]]:
     merged, answers = example
     right = np.array([value == answers[row] for row, value in zip(merged.row.tolist(), merged.values)], bool)
-    line_ups = _line_ups(merged.members)
-    drawn = random.integers(max(len(line_ups), 1), size=len(merged.rows))[merged.row]
-    drawn[np.array([answer is None for answer in answers])[merged.row]] = -1
-    views = [(merged.members, drawn >= 0), *((members, drawn == at) for at, members in enumerate(line_ups))]
-    for members, shown in views:
+    answered = np.array([answer is not None for answer in answers])
+    line_ups = Counter(_line_ups(merged.members))
+    for members, count in [(merged.members, line_ups.total()), *line_ups.items()]:
+        shown = answered & (random.random(len(answers)) * line_ups.total() <= _FURTHER_VIEWS * count)
         rank = merged.best_rank(members)
         weight = np.where(right | (rank < 2), 1, 1 / _KEPT_SHARE)
-        kept = np.flatnonzero(shown & (rank >= 0) & (random.random(len(rank)) * weight < 1))
+        kept = np.flatnonzero(shown[merged.row] & (rank >= 0) & (random.random(len(rank)) * weight < 1))
         yield {name: each[kept] for name, each in merged.features(members).items()}, right[kept], weight[kept]
 
 

@@ -1,0 +1,84 @@
+"""The functions that the package exports."""
+
+import numbers
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import get_args
+
+from nextterm.asking.answering import Asker
+from nextterm.asking.prediction import Prediction
+from nextterm.core import Effort, InputError
+from nextterm.formats.pasted import Question, parse_question, question_of
+from nextterm.formats.terms import MAX_TERMS
+from nextterm.methods import choose_methods
+from nextterm.predictor import predict_rows
+
+Given = str | Iterable[numbers.Rational | int | Fraction | str]
+_ROWS_AT_ONCE = 2000
+
+
+def _question(terms: Given) -> Question:
+    if isinstance(terms, str):
+        return parse_question(terms)
+    return question_of([str(term).strip() for term in islice(terms, MAX_TERMS + 1)])
+
+
+def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort) -> Asker:
+    if effort not in get_args(Effort):
+        raise InputError(f"there is no effort {effort!r}; choose among {', '.join(get_args(Effort))}")
+    return Asker(
+        choose_methods(methods.split(",") if isinstance(methods, str) else methods, effort),
+        effort,
+        count,
+        top,
+    )
+
+
+def predict(
+    terms: Given,
+    *,
+    count: int = 1,
+    top: int = 3,
+    offset: int | None = None,
+    methods: Iterable[str] | None = None,
+    effort: Effort = "normal",
+) -> list[Prediction]:
+    """Up to `top` ways for a sequence to go on by `count` terms, the likeliest first.
+
+    `terms` are integers or fractions, or any text that the command line reads. Bad input raises InputError.
+    """
+    question = _question(terms)
+    question = question if offset is None else replace(question, offset=offset)
+    return deque(_asker(count, top, methods, effort).answers(question), maxlen=1).pop()
+
+
+def predict_many(
+    rows: Iterable[Given],
+    *,
+    count: int = 1,
+    top: int = 3,
+    methods: Iterable[str] | None = None,
+    effort: Effort = "normal",
+) -> list[list[Prediction]]:
+    """Each row's predictions. Like `nextterm batch`, it takes integers as given and looks for no typo."""
+    asker, questions = _asker(count, top, methods, effort), []
+    for number, row in enumerate(rows, 1):
+        try:
+            questions.append(_question(row))
+        except InputError as error:
+            raise InputError(f"row {number}: {error}") from None
+    answers: list[list[Prediction]] = []
+    for start in range(0, len(questions), _ROWS_AT_ONCE):
+        some = questions[start : start + _ROWS_AT_ONCE]
+        choices = iter(
+            predict_rows([each.terms for each in some if not each.denominators], asker.methods, effort)
+        )
+        for each in some:
+            if each.denominators:
+                answers.append(deque(asker.answers(each), maxlen=1).pop())
+            else:
+                answers.append(asker.predictions(next(choices), each.offset or 0))
+    return answers

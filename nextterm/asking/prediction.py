@@ -1,0 +1,104 @@
+"""What a question gets for an answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Protocol
+
+from nextterm.choices import Choice, Kind
+from nextterm.core import Language
+
+Number = int | Fraction
+
+
+class Continuation(Protocol):
+    """A `Rule`, or its like for fractions."""
+
+    def extend(self, count: int) -> Sequence[Number]: ...
+
+    def describe(self, offset: int = 0) -> str: ...
+
+    def code(self, language: Language, offset: int = 0) -> str | None: ...
+
+    def row_lengths(self, count: int) -> list[int] | None: ...
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A likely typo. `position` counts the given terms from 1."""
+
+    position: int
+    given: int
+    expected: int
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One way for a sequence to go on.
+
+    `next` has as many of the terms asked for as the rule or the known sequence gives, and one for a guess.
+    `probability` is that of the first of them.
+    """
+
+    next: list[Number]
+    probability: float
+    method: str
+    kind: Kind
+    explanation: str
+    suspect: Suspect | None = None
+    known_as: str | None = None  # a known sequence that agrees with the rule
+    offset: int = field(default=0, repr=False)
+    evidence: dict[str, float] = field(default_factory=dict, repr=False)
+    rules: tuple[Continuation, ...] = field(
+        default=(), repr=False
+    )  # all that give next[0], the stated one first
+
+    def code(self, language: Language) -> str | None:
+        """A standalone program that defines a(n), if the language can express a rule that gives `next`."""
+        for rule in self.rules:
+            if (code := rule.code(language, self.offset)) and list(rule.extend(len(self.next))) == self.next:
+                return code
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        """Terms are strings, which no reader of JSON rounds."""
+        entry = {
+            "next": [str(term) for term in self.next],
+            **{name: getattr(self, name) for name in ("probability", "method", "kind", "explanation")},
+        }
+        if self.known_as:
+            entry["known_as"] = self.known_as
+        if typo := self.suspect:
+            entry["suspect"] = {
+                "position": typo.position,
+                "given": str(typo.given),
+                "expected": str(typo.expected),
+            }
+        return entry
+
+
+def prediction_of(choice: Choice, count: int, offset: int) -> Prediction:
+    """Stated by its best reason, unless another one gives the same terms and more of those asked for."""
+    sound = [
+        (each, each.candidate.rule) for each in choice.reasons if each.kind != "guess" and each.candidate.rule
+    ]
+    stated, terms = choice.reasons[0], list[Number]([choice.value])
+    for reason, rule in sound:
+        if (
+            len(terms) < count
+            and len(more := rule.extend(count)) > len(terms)
+            and more[: len(terms)] == terms
+        ):
+            stated, terms = reason, list(more)
+    match = next((each for each, _ in sound if each.kind == "match" and stated.kind == "rule"), None)
+    return Prediction(
+        next=terms,
+        probability=choice.probability,
+        method=stated.method,
+        kind=stated.kind,
+        explanation=stated.explanation(offset),
+        known_as=match.explanation(offset) if match else None,
+        offset=offset,
+        evidence=stated.candidate.evidence,
+        rules=tuple(rule for _, rule in sorted(sound, key=lambda pair: pair[0] is not stated)),
+    )

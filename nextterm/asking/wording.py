@@ -1,0 +1,108 @@
+"""Predictions as text for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from nextterm.asking.prediction import Continuation, Number, Prediction
+from nextterm.rules.notation import number
+
+DOUBTFUL = 0.3  # below this, the answer begins by saying that it does not know
+_WORTH_LISTING = 0.01
+_FEW_TERMS, _LOOKED_AHEAD = 20, 30
+_ROWS_SHOWN, _WIDEST_ROW = 14, 160
+
+
+def _probability(value: float) -> str:
+    """Held-out rows cannot tell certainty from one error in a thousand."""
+    return (
+        "over 0.999" if value > 0.999 else f"{value:.3f}" if value > 0.99 or value < 0.01 else f"{value:.2f}"
+    )
+
+
+def _terms(first: int, terms: Sequence[Number]) -> str:
+    indices = f"{first}..{first + len(terms) - 1}" if len(terms) > 1 else first
+    return f"a({indices}) = {', '.join(map(str, terms))}"
+
+
+def _standing(prediction: Prediction, given: int) -> str:
+    if prediction.kind == "guess":
+        return "Only a guess: no rule or known sequence was found that gives it."
+    if prediction.kind == "match":
+        return "A match with a known sequence. Yours may still differ from it."
+    skipped, spare = int(prediction.evidence.get("skipped", 0)), prediction.evidence.get("spare")
+    fitted = f"the last {given - skipped:,} of {given:,} terms" if skipped else f"all {given:,} terms"
+    fitted = f"the other {given - 1:,} terms" if prediction.suspect else fitted
+    margin = (
+        "" if spare is None else f", with {max(int(spare) - bool(prediction.suspect), 0) or 'none'} to spare"
+    )
+    return f"A rule that fits {fitted}{margin}. A conjecture, not a proof."
+
+
+def _rows(prediction: Prediction, given: Sequence[Number]) -> Iterator[str]:
+    """A triangle's last rows, with the predicted terms in brackets."""
+    cells = [*map(number, given), *(f"[{number(term)}]" for term in prediction.next)]
+    lengths = prediction.rules[0].row_lengths(len(cells)) if prediction.rules else None
+    remaining = iter(cells)
+    rows = [row for length in lengths or () if (row := list(islice(remaining, length)))]
+    shown = rows[-_ROWS_SHOWN:]
+    widths = [
+        max(len(row[k]) for row in shown if k < len(row)) for k in range(max(map(len, shown), default=0))
+    ]
+    if sum(widths) + len(widths) > _WIDEST_ROW:
+        widths = [0] * len(widths)
+    yield from ["  ..."] * (len(shown) < len(rows))
+    yield from ("  " + " ".join(map(str.rjust, row, widths)) for row in shown)
+
+
+def _parting(one: Continuation, other: Continuation) -> tuple[int, Number, Number] | None:
+    pairs = enumerate(zip(one.extend(_LOOKED_AHEAD), other.extend(_LOOKED_AHEAD)))
+    return next(((at, mine, theirs) for at, (mine, theirs) in pairs if mine != theirs), None)
+
+
+def _deciding(predictions: Sequence[Prediction], first: int) -> Iterator[str]:
+    """Which further term would tell the stated rule from its closest rival."""
+    best, offset = predictions[0], predictions[0].offset
+    rivals = [
+        rule for each in predictions[1:] if each.probability >= _WORTH_LISTING for rule in each.rules[:1]
+    ]
+    for rival in [*rivals, *best.rules[1:]] if best.rules else ():
+        if parting := _parting(best.rules[0], rival):
+            at, mine, theirs = parting
+            yield f"a({first + at}) would decide: it is {number(mine)} by the first answer, and {number(theirs)} by"
+            yield f"  {rival.describe(offset)}"
+            return
+    if best.probability < 0.95:
+        yield f"a({first}) would decide whether the first answer holds."
+
+
+def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], count: int) -> Iterator[str]:
+    best, first = predictions[0], predictions[0].offset + len(given)
+    if best.probability < DOUBTFUL:
+        yield "nextterm does not know how this sequence goes on. Its best guess:"
+    yield f"{_terms(first, best.next)}    probability {_probability(best.probability)}"
+    yield best.explanation
+    if typo := best.suspect:
+        yield (
+            f"Likely typo: term {typo.position:,}, a({best.offset + typo.position - 1}), is given as "
+            f"{number(typo.given)}, where the rule has {number(typo.expected)}. The probability assumes so."
+        )
+    yield from _rows(best, given)
+    yield _standing(best, len(given))
+    if best.known_as:
+        yield f"Also a match with a known sequence: {best.known_as}"
+    if len(best.next) < count:
+        source = {
+            "guess": "A guess is for one term",
+            "match": "The known sequence ends",
+            "rule": "The rule stops",
+        }
+        yield f"{source[best.kind]}, so this is {len(best.next):,} of the {count:,} terms asked for."
+    if others := [
+        each for each in predictions[1:] if each.probability >= _WORTH_LISTING or best.probability < DOUBTFUL
+    ]:
+        yield from ("", "Alternatives:")
+        for each in others:
+            yield f"{_terms(first, each.next)}    probability {_probability(each.probability)}"
+            yield f"  {each.explanation}"
+    if len(given) < _FEW_TERMS and best.probability < 0.99 and (lines := list(_deciding(predictions, first))):
+        yield from ("", *lines)
