@@ -81,6 +81,15 @@ class Triangle:
             yield from ((row, column) for column in range(first, self.shape.length(row)))
             row, first = row + 1, 0
 
+    def row_lengths(self, count: int) -> list[int]:
+        """The full lengths of the rows that hold `count` terms. The skipped terms make a row of their own."""
+        lengths, row = [self.skipped] if self.skipped and count else [], 0
+        count -= self.skipped
+        while count > 0:
+            lengths.append(self.shape.length(row))
+            count, row = count - lengths[-1], row + 1
+        return lengths
+
     def at(self, row: int, column: int) -> int | None:
         """T(row, column), or None if that is outside the triangle or not given."""
         if not 0 <= row <= len(self.rows):

@@ -5,15 +5,15 @@ import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
-from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules import families
-from nextterm.rules.evidence import information
+from nextterm.rules.long_input import Split
+from nextterm.rules.simplest import PLAIN, simplest_first
 
-PART = 400  # terms that a family sees of a long input
-PART_BITS = 2_000_000  # and their total size, once there are FEWEST_IN_PART of them
-FEWEST_IN_PART = 12
-BEYOND_DOUBT = 100.0  # a score that ends the search
+BEYOND_DOUBT = 60.0  # a score that ends the search
+LAST_PLAIN_ORDER = 20  # families up to here run until a self-contained formula is beyond doubt
 MOST_VALUES = 12
 
 
@@ -40,23 +40,6 @@ def all_families() -> tuple[Family, ...]:
     return tuple(sorted(found, key=lambda family: (family.order, family.name)))
 
 
-@dataclass(frozen=True)
-class Checked(Rule):
-    """A rule that was found on the first part of the terms, and holds for the `checked` terms after it."""
-
-    rule: Rule
-    checked: int
-
-    def extend(self, count: int) -> list[int]:
-        return self.rule.extend(self.checked + count)[self.checked :]
-
-    def describe(self, offset: int = 0) -> str:
-        return self.rule.describe(offset)
-
-    def code(self, language: Language, offset: int = 0) -> str | None:
-        return self.rule.code(language, offset)
-
-
 @cache
 def _inner_families() -> tuple[Family, ...]:
     return tuple(family for family in all_families() if family.after_transforms)
@@ -65,53 +48,23 @@ def _inner_families() -> tuple[Family, ...]:
 def guess_image(terms: Terms) -> list[Candidate]:
     """The cheap families' candidates for a sequence derived from the given one, best first."""
     found = (candidate for family in _inner_families() for candidate in family.guess(terms, "quick"))
-    return sorted(
-        (candidate for candidate in found if candidate.rule), key=lambda candidate: -candidate.score
-    )
+    return simplest_first([candidate for candidate in found if candidate.rule])
 
 
-def _part_length(terms: Terms) -> int:
-    total = 0
-    for length, term in enumerate(terms[:PART]):
-        total += term.bit_length()
-        if total > PART_BITS and length >= FEWEST_IN_PART:
-            return length
-    return min(len(terms), PART)
-
-
-def _check_on_rest(candidate: Candidate, rest: Terms) -> Candidate | None:
-    """The candidate for the term after `rest`, if its rule gives all of `rest`."""
-    if candidate.rule is None or candidate.value != rest[0]:
-        return None
-    count, further = 0, [candidate.value]
-    while count <= len(rest):
-        # In growing steps, so that a false rule is dropped before its terms grow huge.
-        count = min(8 * count + 8, len(rest) + 1)
-        further = candidate.rule.extend(count)
-        if len(further) < count or tuple(further[: len(rest)]) != rest[:count]:
-            return None
-    evidence = candidate.evidence | {"spare": candidate.evidence.get("spare", 0) + len(rest)}
-    score = candidate.score + information(rest[:PART])
-    return Candidate(further[-1], candidate.family, score, evidence, Checked(candidate.rule, len(rest)))
-
-
-def _run(family: Family, terms: Terms, length: int, effort: Effort) -> list[Candidate]:
-    if length == len(terms):
-        return list(family.guess(terms, effort))
+def _run(family: Family, split: Split, effort: Effort) -> list[Candidate]:
+    if not split.rest:
+        return list(family.guess(split.part, effort))
     if family.reads_tail:
-        return [replace(candidate, rule=None) for candidate in family.guess(terms[-length:], effort)]
-    rest = terms[length:]
-    for candidate in sorted(family.guess(terms[:length], effort), key=lambda candidate: -candidate.score):
-        if checked := _check_on_rest(candidate, rest):
-            return [checked]
-    return []
+        return [replace(candidate, rule=None) for candidate in family.guess(split.tail, effort)]
+    checked = map(split.check, simplest_first(list(family.guess(split.part, effort))))
+    return list(islice(filter(None, checked), 1))
 
 
 def _best(candidates: list[Candidate]) -> list[Candidate]:
     """Each family's best candidate for each of the best values, best first."""
     kept: dict[tuple[int, str], Candidate] = {}
     values: set[int] = set()
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+    for candidate in simplest_first(candidates):
         if len(values) < MOST_VALUES:
             values.add(candidate.value)
         if candidate.value in values:
@@ -123,10 +76,11 @@ def find_rules(
     terms: Terms, effort: Effort = "normal", among: Iterable[Family] | None = None
 ) -> list[Candidate]:
     """Candidates for the term after `terms`, best first, from all families or those `among`."""
-    length = _part_length(terms)
+    split = Split(terms)
     candidates: list[Candidate] = []
     for family in all_families() if among is None else among:
-        settled = any(candidate.score >= BEYOND_DOUBT for candidate in candidates)
-        if not settled or (family.always and length == len(terms)):
-            candidates += _run(family, terms, length, effort)
+        sure = [candidate.family for candidate in candidates if candidate.score >= BEYOND_DOUBT]
+        settled = any(family.order > LAST_PLAIN_ORDER or name in PLAIN for name in sure)
+        if not settled or (family.always and not split.rest):
+            candidates += _run(family, split, effort)
     return _best(candidates)

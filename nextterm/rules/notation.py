@@ -1,6 +1,8 @@
 """Writes formulas as the OEIS does. PARI reads the same text, and Python once ^ is replaced."""
 
+import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import groupby
 
 from flint import fmpz, fmpz_poly
@@ -9,8 +11,10 @@ LONGEST_NUMBER = 40
 MOST_INITIAL_VALUES = 12
 
 
-def number(value: int) -> str:
+def number(value: int | Fraction) -> str:
     """A number for a reader, with the middle of a huge one left out."""
+    if isinstance(value, Fraction):
+        return "/".join(map(number, value.as_integer_ratio())).removesuffix("/1")
     digits = str(fmpz(value))
     if len(digits) <= LONGEST_NUMBER:
         return digits
@@ -57,6 +61,11 @@ def bracketed(text: str) -> str:
     return f"({text})" if "+" in text or "-" in text[1:] else text
 
 
+def filled(template: str, slots: dict[str, str]) -> str:
+    """The template with each whole word that names a slot replaced."""
+    return re.sub(r"\w+", lambda word: slots.get(word[0], word[0]), template)
+
+
 def factored(poly: fmpz_poly, variable: str) -> tuple[int, str]:
     """A polynomial as a constant and a product of irreducible factors.
 
@@ -65,7 +74,9 @@ def factored(poly: fmpz_poly, variable: str) -> tuple[int, str]:
     """
     constant, factors = poly.factor()
     texts = []
-    for factor, exponent in sorted(factors, key=lambda pair: (pair[0].degree(), abs(pair[0][0]))):
+    for factor, exponent in sorted(
+        factors, key=lambda pair: (len(pair[0]), list(map(abs, pair[0].coeffs()[::-1])))
+    ):
         if variable == "x" and factor[0] < 0:
             factor, constant = -factor, constant * (-1) ** exponent
         texts.append(power(bracketed(polynomial(factor, variable)), exponent))

@@ -1,11 +1,12 @@
 """Standalone programs for rules that compute each term from the earlier ones."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from flint import fmpz
 
 from nextterm.core import Language
-from nextterm.rules.notation import shifted
+from nextterm.rules.notation import bracketed, shifted
 from nextterm.triangles import Triangle
 
 PYTHON_RECURRENCE = """\
@@ -57,8 +58,29 @@ a(index) =
 }}
 """
 
+PYTHON_TABLE = """\
+from math import {imports}
 
-def literal(value: int, language: Language) -> str:
+
+def T(n, k):
+    return {formula}
+
+
+def a(index):
+    n = (isqrt(8 * {index} + 1) - 1) // 2
+    return T(n, {index} - n * (n + 1) // 2)
+"""
+
+PARI_TABLE = """\
+T(n, k) = {formula};
+a(index) = my(n = (sqrtint(8*{index} + 1) - 1)\\2); T(n, {index} - n*(n+1)/2);
+"""
+
+
+def literal(value: int | Fraction, language: Language) -> str:
+    if isinstance(value, Fraction):
+        above, below = (literal(part, language) for part in value.as_integer_ratio())
+        return f"Fraction({above}, {below})" if language == "python" else f"{above}/{below}"
     return hex(value) if language == "python" and value.bit_length() > 10_000 else str(fmpz(value))
 
 
@@ -87,6 +109,15 @@ def recurrence_program(language: Language, initial: Sequence[int], step: str, of
         step=step,
         index=shifted("index", int(language == "pari") - offset),
     )
+
+
+def table_program(language: Language, formula: str, offset: int) -> str:
+    """A program that reads T(n,k) = `formula` by rows, with n and k counted from 0."""
+    imports = ", ".join(
+        sorted({"isqrt", *(name for name in ("comb", "gcd", "lcm", "perm") if name in formula)})
+    )
+    template = PYTHON_TABLE if language == "python" else PARI_TABLE
+    return template.format(imports=imports, formula=formula, index=bracketed(shifted("index", -offset)))
 
 
 def triangle_program(

@@ -9,6 +9,7 @@ from flint import fmpz_mat, nmod_mat
 
 PRIME = 2_147_483_579  # products fit 64 bits; a safe prime, so that no small base has a short period
 MOST_FREEDOM = 12  # dimensions of the solution space in which a small solution is still sought
+MOST_PROBES = 7
 LARGEST_SMALL = PRIME >> 8
 
 
@@ -63,13 +64,14 @@ def _first_relation(matrix: np.ndarray, echelon: nmod_mat, dependent: int) -> li
 def _small_relation(echelon: nmod_mat, rank: int, free: list[int]) -> list[int] | None:
     # The free coefficients fix the rest modulo the prime. A small solution is small in any few of the rest,
     # so LLL runs in a few dimensions however many unknowns there are, and the others confirm its find.
-    probes = range(rank - 1, -1, -max(1, rank // (len(free) + 2)))[: len(free) + 2]
+    count = min(len(free) + 2, MOST_PROBES)
+    probes = range(rank - 1, -1, -max(1, rank // count))[:count]
     basis = [
         [int(column == other) for other in free] + [int(echelon[row, column]) for row in probes]
         for column in free
     ]
     basis += [[0] * len(free) + [PRIME * (row == other) for other in probes] for row in probes]
-    reduced = fmpz_mat(basis).lll()
+    reduced = fmpz_mat(basis).lll(delta=0.75)
     relation = [0] * echelon.ncols()
     for place, column in enumerate(free):
         relation[column] = int(reduced[0, place])

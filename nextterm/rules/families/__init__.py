@@ -9,5 +9,5 @@ and reads these optional constants:
 - `AFTER_TRANSFORMS` (False): try it on transforms of the terms too, where it is given the effort "quick".
 - `READS_TAIL` (False): of a long input it is given the end, unchecked, and not the beginning.
 
-`terms` holds from 1 to `nextterm.rules.engine.PART` terms, each of any size.
+`terms` holds from 1 to `nextterm.rules.long_input.PART` terms, each of any size.
 """

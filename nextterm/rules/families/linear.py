@@ -9,11 +9,12 @@ from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules.rational import rational_candidates
 from nextterm.rules.solve import lift
 
-ORDER = 10
+ORDER = 2
 AFTER_TRANSFORMS = True
 
 PRIME = 4_611_686_018_427_377_339  # a safe prime of 62 bits
 LARGEST_SMALL = PRIME >> 22
+LARGEST_SYSTEM = 1 << 20  # bits in a matrix that is solved exactly
 MOST_FITS = 3
 
 
@@ -35,6 +36,8 @@ def _pade_denominators(terms: Terms) -> Iterator[tuple[int, nmod_poly]]:
 
 
 def _exact_denominator(terms: Terms, order: int) -> fmpz_poly | None:
+    if order > 2 and order**2 * max(map(abs, terms)).bit_length() > LARGEST_SYSTEM:
+        return None
     windows = [terms[n - order : n + 1][::-1] for n in range(max(order, len(terms) - order), len(terms))]
     kernel, nullity = fmpz_mat(windows).nullspace()
     denominator = fmpz_poly([kernel[lag, 0] for lag in range(order + 1)])

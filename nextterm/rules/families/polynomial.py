@@ -8,7 +8,7 @@ from flint import fmpz_poly
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules.rational import ONE_MINUS_X, rational_candidates
 
-ORDER = 5
+ORDER = 1
 AFTER_TRANSFORMS = True
 
 HIGHEST_DEGREE = 60

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from math import log2
+from operator import lt
 
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules.engine import guess_image
 from nextterm.rules.evidence import propose
 from nextterm.rules.families import holonomic, linear, polynomial
+from nextterm.rules.simplest import simplest_first
 from nextterm.transforms import Differences, Interleaved, Section, lift
 
 ORDER = 42
@@ -21,8 +23,7 @@ def _best(section: Terms, thorough: bool) -> Candidate | None:
         found = [*guess_image(section), *holonomic.guess(section, "quick")]
     else:
         found = [*polynomial.guess(section, "quick"), *linear.guess(section, "quick")]
-    best = max(found, key=lambda candidate: candidate.score, default=None)
-    return best if best and best.score > 0 else None
+    return next((best for best in simplest_first(found)[:1] if best.score > 0), None)
 
 
 def _candidates(terms: Terms, step: int, thorough: bool) -> list[Candidate]:
@@ -43,7 +44,9 @@ def _candidates(terms: Terms, step: int, thorough: bool) -> list[Candidate]:
 
 
 def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
-    for step in STEPS[effort]:
+    # Three or more interleaved sequences seldom keep in step so closely that the whole increases.
+    increasing = effort != "full" and all(map(lt, terms, terms[1:]))
+    for step in STEPS[effort][: 1 if increasing else None]:
         for candidate in _candidates(terms, step, thorough=step == 2 or effort == "full"):
             yield candidate
             if candidate.score >= CONVINCING:

@@ -1,12 +1,14 @@
 """A rule for a transform of the terms."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from nextterm.core import Candidate, Effort, Terms
-from nextterm.rules.engine import all_families, find_rules, guess_image
+from nextterm.rules.engine import BEYOND_DOUBT, all_families, find_rules, guess_image
 from nextterm.rules.evidence import information, propose
-from nextterm.rules.families import holonomic, linear, polynomial
+from nextterm.rules.families import classics, holonomic, linear, polynomial
 from nextterm.rules.roots import HigherRoots
+from nextterm.rules.simplest import simplest_first
 from nextterm.transforms import (
     Binomial,
     Chain,
@@ -33,6 +35,8 @@ ORDER = 45
 
 FEWEST_TERMS = 4
 LARGEST_BITS = 2_000  # for the transforms whose work is quadratic in the number of terms
+FEW_TERMS = 20  # as people type them
+DEEPEST = 3  # transforms in a row
 SEARCH = 4.0
 CONVINCING = 40.0
 
@@ -51,8 +55,16 @@ def _holonomic(image: Terms) -> list[Candidate]:
     return list(holonomic.guess(image, "quick"))
 
 
-def _everything(image: Terms) -> list[Candidate]:
-    return find_rules(image, "quick", (family for family in all_families() if not family.reads_tail))
+def _named(image: Terms) -> list[Candidate]:
+    return list(classics.guess(image, "quick"))
+
+
+def _everything(image: Terms, depth: int) -> list[Candidate]:
+    others = (family for family in all_families() if not family.reads_tail and family.guess is not guess)
+    found = find_rules(image, "quick", others)
+    if depth < DEEPEST and not (found and found[0].score >= BEYOND_DOUBT):
+        found += _transformed(image, "quick", depth)
+    return found
 
 
 def _evident(terms: Terms) -> Iterator[Transform]:
@@ -66,8 +78,8 @@ def _evident(terms: Terms) -> Iterator[Transform]:
         yield from (Ratios(), Exponents(2), Exponents(2, -1), Exponents(3), Exponents(10))
 
 
-def _trials(terms: Terms, effort: Effort) -> Iterator[tuple[Transform, Search]]:
-    yield from ((transform, _everything) for transform in _evident(terms))
+def _trials(terms: Terms, effort: Effort, depth: int) -> Iterator[tuple[Transform, Search]]:
+    yield from ((transform, partial(_everything, depth=depth + 1)) for transform in _evident(terms))
     for transform in (Chain(Drop(1), Ratios()), Chain(Differences(), Ratios()), PrimeIndex()):
         yield transform, _cheap
     size = max(map(abs, terms)).bit_length()
@@ -83,7 +95,9 @@ def _trials(terms: Terms, effort: Effort) -> Iterator[tuple[Transform, Search]]:
         yield DivisorSums(), _recurrences
         yield Chain(Times(Position(1)), DivisorSums()), _recurrences
         yield Chain(Drop(1), Chain(Times(Position(1)), DivisorSums())), _recurrences
-        yield from ((Binomial(sign), _holonomic) for sign in (-1, 1))
+    if effort == "full" or len(terms) <= FEW_TERMS:
+        yield Differences(), _named
+        yield from ((Binomial(sign), _cheap if effort == "full" else _named) for sign in (-1, 1))
     if terms[0] == 1:
         yield Chain(Drop(1), InverseEuler()), _cheap if growing else guess_image
     elif effort == "full" or terms[0] == 0:
@@ -103,17 +117,19 @@ def lifted(transform: Transform, terms: Terms, image: Terms, inner: Candidate) -
     )
 
 
-def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
-    for transform, search in _trials(terms, effort) if len(terms) >= FEWEST_TERMS else ():
+def _transformed(terms: Terms, effort: Effort, depth: int) -> Iterator[Candidate]:
+    for transform, search in _trials(terms, effort, depth) if len(terms) >= FEWEST_TERMS else ():
         image = transform.apply(terms)
         if image is None or len(image) < FEWEST_TERMS - 1 or image == terms[-len(image) :]:
             continue
         found = [candidate for candidate in search(image) if candidate.rule]
         if found:
-            for candidate in lifted(
-                transform, terms, image, max(found, key=lambda candidate: candidate.score)
-            ):
+            for candidate in lifted(transform, terms, image, simplest_first(found)[0]):
                 if candidate.score > -SEARCH:
                     yield candidate
                 if candidate.score >= CONVINCING:
                     return
+
+
+def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
+    return _transformed(terms, effort, 0)

@@ -7,7 +7,7 @@ from math import log2
 
 import numpy as np
 
-from nextterm.core import Terms
+from nextterm.core import Rule, Terms
 from nextterm.triangles import REGULAR, SHAPES, Shape, Triangle
 
 # Where the first row is a single term, skipping it is already one of the other shapes.
@@ -73,6 +73,14 @@ def plausible_triangles(terms: Terms) -> list[tuple[Triangle, float]]:
         if len(triangle.rows) >= FEWEST_ROWS:
             found.append((triangle, float(smoothness[number])))
     return found
+
+
+@dataclass(frozen=True)
+class TriangleRule(Rule):
+    triangle: Triangle
+
+    def row_lengths(self, count: int) -> list[int]:
+        return self.triangle.row_lengths(count)
 
 
 def heading(triangle: Triangle) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from nextterm.core import Candidate, Rule, Terms
 from nextterm.rules.engine import guess_image
 from nextterm.rules.families import holonomic
-from nextterm.rules.tables.layout import first_column, heading
+from nextterm.rules.simplest import simplest_first
+from nextterm.rules.tables.layout import TriangleRule, first_column, heading
 from nextterm.triangles import Triangle, signed_sum
 
 SEARCH = 2.0
@@ -15,10 +16,9 @@ WORTH_PROPOSING = -3.0
 
 
 @dataclass(frozen=True)
-class Line(Rule):
+class Line(TriangleRule):
     """The next term is `scale` times the next term of a line, less `known`. It says nothing of later ones."""
 
-    triangle: Triangle
     name: str  # with {row} and {column} to be filled in
     inner: Rule
     known: int = 0
@@ -42,7 +42,7 @@ def guess_line(terms: Terms, thorough: bool) -> list[Candidate]:
     found = guess_image(terms)
     if thorough and len(terms) >= 5 and not (found and found[0].score >= CONVINCING):
         found += holonomic.guess(terms, "quick")
-    return [max(found, key=lambda candidate: candidate.score)] if found else []
+    return simplest_first(found)[:1]
 
 
 def _sum_lines(triangle: Triangle, symmetric: bool) -> Iterator[tuple[str, Terms, tuple[int, int, int]]]:

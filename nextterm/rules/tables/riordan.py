@@ -6,9 +6,9 @@ from math import factorial
 
 from flint import fmpq, fmpq_poly
 
-from nextterm.core import Candidate, Rule, Terms
+from nextterm.core import Candidate, Terms
 from nextterm.rules.evidence import propose, surprises
-from nextterm.rules.tables.layout import heading
+from nextterm.rules.tables.layout import TriangleRule, heading
 from nextterm.triangles import Triangle
 
 SEARCH = 6.0
@@ -22,10 +22,9 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Riordan(Rule):
+class Riordan(TriangleRule):
     """The lines are columns or, if `mirrored`, diagonals. With `first` 1, a line 0 with the series 1 is implied."""
 
-    triangle: Triangle
     kind: str
     mirrored: bool
     first: int

@@ -7,11 +7,11 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
 from nextterm.core import Language, Rule, Terms
 from nextterm.rules import notation, programs
-from nextterm.rules.tables.layout import first_column, heading
+from nextterm.rules.tables.layout import TriangleRule, first_column, heading
 from nextterm.transforms.lifting import _prefixed as prefixed
 from nextterm.triangles import REGULAR, Triangle
 
@@ -28,6 +28,14 @@ class Neighbour(NamedTuple):
 
 CELL = Neighbour(0, 0)
 Product = tuple[Neighbour, ...]  # () is 1
+
+
+def _factors(weight: fmpz_mpoly) -> tuple[fmpz, list[tuple[fmpz_mpoly, int]]]:
+    # python-flint overflows while it sorts factors that have large coefficients.
+    if max(map(abs, weight.coeffs())) < 1 << 20:
+        return weight.factor()
+    content, rest = weight.primitive()
+    return (weight.coeffs()[0], []) if weight.is_constant() else (content, [(rest, 1)])
 
 
 class Border(NamedTuple):
@@ -62,14 +70,13 @@ class Border(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stencil(Rule):
+class Stencil(TriangleRule):
     """The sum of `parts` is zero from `first_row` on, with T(n,k) = 0 outside the triangle.
 
     `borders` holds those that do not obey, the left ones first, each with its own rule if it has one.
     A stencil that was fitted along one `line` alone holds only there.
     """
 
-    triangle: Triangle
     head: Terms  # the skipped terms
     parts: dict[Product, fmpz_mpoly]
     first_row: int
@@ -115,7 +122,7 @@ class Stencil(Rule):
         left: list[tuple[int, str]] = []
         right: list[tuple[int, str]] = []
         for cells, weight in sorted(self.parts.items(), key=lambda part: (-len(part[0]), part[0])):
-            constant, factors = weight.compose(n - row_offset, k - column_offset).factor()
+            constant, factors = _factors(weight.compose(n - row_offset, k - column_offset))
             texts = [
                 notation.power(notation.bracketed(str(poly).replace(" ", "")), times)
                 for poly, times in factors
@@ -138,6 +145,8 @@ class Stencil(Rule):
         left, right = self._equation(offset, column, lambda cell: self._cell(cell, column))
         where = f"along the next term's {self.line}" if self.line else f"for n >= {offset + self.first_row}"
         borders = [border.describe(self.triangle, rule, offset) for border, rule in self.borders.items()]
+        if self.first_row == 1 and len(self.triangle.rows[0]) == 1:
+            where += f", T({offset},{column}) = {self.triangle.rows[0][0]}"
         return "; ".join([f"{heading(self.triangle)}: {left} = {right} {where}", *borders])
 
     def code(self, language: Language, offset: int = 0) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from nextterm.core import Candidate, Rule, Terms
+from nextterm.core import Candidate, Terms
 from nextterm.rules.evidence import propose, surprises
 from nextterm.rules.notation import shifted
-from nextterm.rules.tables.layout import first_column, heading
+from nextterm.rules.tables.layout import TriangleRule, first_column, heading
 from nextterm.triangles import REGULAR, Triangle
 
 SEARCH = 3.0
@@ -15,10 +15,9 @@ MARGINS = ((0, 0), (1, 0), (0, 1))  # columns on the left and on the right that 
 
 
 @dataclass(frozen=True)
-class Symmetric(Rule):
+class Symmetric(TriangleRule):
     """Completes the row that has begun: T(n,k) mirrors a term to its left, times sign^(length of the row - 1)."""
 
-    triangle: Triangle
     left: int
     right: int
     sign: int

@@ -1,0 +1,50 @@
+"""Which of the rules that agree on a value explains it.
+
+Scores measure certainty, and a name is cheaper to state than a formula. But a short formula needs nothing
+else to be understood, so it leads where it is well supported in its own right.
+"""
+
+from dataclasses import replace
+
+from nextterm.core import Candidate
+
+# Families of self-contained formulas, the plainest first, with the spare equations that each must have.
+PLAIN = {
+    "polynomial": 1,
+    "linear": 2,
+    "quasipolynomial": 2,
+    "table_formula": 2,
+    "triangle": 2,
+    "holonomic": 2,
+}
+LARGEST_SIZE = 45.0
+AGREEING_TERMS = 4
+
+
+def _is_plain(candidate: Candidate) -> bool:
+    evidence = candidate.evidence
+    return (
+        candidate.family in PLAIN
+        and evidence["spare"] >= PLAIN[candidate.family]
+        and evidence.get("size", LARGEST_SIZE) < LARGEST_SIZE
+        and not evidence.get("skipped")
+    )
+
+
+def _goes_on_like(candidate: Candidate, leader: Candidate) -> bool:
+    assert candidate.rule is not None
+    wanted = leader.rule.extend(AGREEING_TERMS) if leader.rule else [leader.value]
+    return candidate.rule.extend(len(wanted)) == wanted
+
+
+def simplest_first(candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates by falling score. A plain rule that agrees with the best leads, with the best's score."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.score)
+    plain = [each for each in ranked if each.value == ranked[0].value and _is_plain(each)]
+    for candidate in sorted(plain, key=lambda each: list(PLAIN).index(each.family)):
+        if candidate is ranked[0]:
+            break
+        if _goes_on_like(candidate, ranked[0]):
+            others = (each for each in ranked if each is not candidate)
+            return [replace(candidate, score=ranked[0].score), *others]
+    return ranked
