@@ -1,11 +1,12 @@
 """The rule that a(n) is an expression in n, and the fitting of one to the terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from nextterm.classics import OutOfReach
 from nextterm.core import Candidate, Language, Rule, Terms
-from nextterm.rules.arithmetic.expressions import Expression
+from nextterm.rules.arithmetic.expressions import Call, Expression
+from nextterm.rules.arithmetic.functions import DECIMAL
 from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.rules.evidence import information, propose
 from nextterm.transforms.base import shifted
@@ -61,11 +62,19 @@ class Formula(Rule):
         return program(language, [self.expression], definition_of_a(language, self.head, offset, body))
 
 
+def is_disguise(expression: Expression, indices: Sequence[int]) -> bool:
+    """Whether a function of the digits is given single digits only, on which it is a mere power."""
+    calls = [part for part in expression.parts() if isinstance(part, Call) and part.function.name in DECIMAL]
+    return any(all(k < 10 for k in values_of(each.argument, reversed(indices))) for each in calls)
+
+
 def fit(expression: Expression, start: int, terms: Terms, family: str, cost: float) -> list[Candidate]:
     """The candidate of a formula, if it gives all the terms but a few at the beginning."""
     most_skipped = min(MOST_SKIPPED, len(terms) // 5)
     values = values_of(expression, range(start + most_skipped, start + len(terms)))
     if any(term != next(values, None) for term in terms[most_skipped:]):
+        return []
+    if is_disguise(expression, range(start + most_skipped, start + len(terms))):
         return []
     skipped = most_skipped
     while skipped and next(values_of(expression, [start + skipped - 1]), None) == terms[skipped - 1]:

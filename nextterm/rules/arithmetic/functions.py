@@ -90,12 +90,20 @@ def table_rows(numbers: np.ndarray) -> np.ndarray:
     return np.where((numbers >= 0) & (numbers < TABLE_SIZE), numbers, TABLE_SIZE).astype(np.intp)
 
 
+_BEST_KNOWN = {"isprime": 2.0, "prime": 3.0}
 _FAMILIAR = "prime primepi sigma phi tau omega bigomega digit_sum reverse gpf lpf mu binary_weight issquare"
-_DECIMAL = (
-    "digit_sum digit_length digit_product reverse largest_digit first_digit digit_square_sum digit_cube_sum "
-    "digital_root"
-)
-_ARRAY_REACH = dict.fromkeys(_DECIMAL.split(), 10**14) | {
+DECIMAL = [
+    "digit_sum",
+    "digit_length",
+    "digit_product",
+    "reverse",
+    "largest_digit",
+    "first_digit",
+    "digit_square_sum",
+    "digit_cube_sum",
+    "digital_root",
+]
+_ARRAY_REACH = dict.fromkeys(DECIMAL, 10**14) | {
     "binary_weight": 1 << 50,
     "binary_reverse": 1 << 50,
     "issquare": 1 << 50,
@@ -115,8 +123,8 @@ def named(name: str) -> Function:
     least = 0 if name in ("primepi", "isprime") else classic.offset
     function = Function(classic.definition, (), classic.pari, cost, least, classic.reach, classic=classic)
     function = replace(function, array_reach=_ARRAY_REACH.get(name, 0))
-    if name == "isprime":
-        return replace(function, cost=2.0)
+    if name in _BEST_KNOWN:
+        return replace(function, cost=_BEST_KNOWN[name])
     # The sequence starts at 1, but the count of primes is as good at 0.
     return replace(function, classic=None) if name == "primepi" else function
 
@@ -174,7 +182,7 @@ def in_base(definition: Callable[..., Any], base: int, *parameters: int) -> Func
 def common_functions() -> tuple[Function, ...]:
     """The classics that are cheap at any index and whose definitions take arrays."""
     names = (
-        f"{_FAMILIAR} {_DECIMAL} prime_gap next_prime previous_prime sigma_2 aliquot_sum cototient psi "
+        f"{_FAMILIAR} {' '.join(DECIMAL)} prime_gap next_prime previous_prime sigma_2 aliquot_sum cototient psi "
         "carmichael_lambda liouville sopf sopfr prime_index_sum derivative largest_proper_divisor "
         "largest_exponent exponent_product exponent_gcd rad core square_part_root unitary_sigma unitary_phi "
         "prime_shift tau_3 gcd_sum valuation_2 valuation_3 odd_part even_part odd_divisor_count "

@@ -116,8 +116,16 @@ def _best_fit(terms: Terms, starts: tuple[int, ...]) -> list[Candidate]:
     return sorted((each for each in best if each.score > LEAST_SCORE), key=lambda each: -each.score)[:1]
 
 
+def _is_elementary(terms: Terms) -> bool:
+    """A few terms of a cubic or of a geometric progression have many disguises in the catalogue."""
+    is_geometric = all(a * c == b * b for a, b, c in zip(terms, terms[1:], terms[2:]))
+    return is_geometric or not np.diff(np.array(terms, dtype=object), 4).any()
+
+
 def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     if len(terms) < FEWEST_TERMS or max(term.bit_length() for term in terms[:34]) > 1000:
+        return
+    if _is_elementary(terms[1:20]):
         return
     if found := _best_fit(terms, (1, 0, 2)):
         yield from found

@@ -47,7 +47,8 @@ def _by_index() -> Iterator[np.ndarray]:
     yield np.array(_last_alike([k and k // named("gpf").at(k) for k in n.tolist()]))
     row = (np.sqrt(8 * n + 1).astype(int) - 1) // 2
     column = n - row * (row + 1) // 2
-    for up, target in ((0, row - column), *((up, column - left) for up in (1, 2) for left in range(up + 1))):
+    above = [(up, column - left) for up in (1, 2) for left in range(up + 1)]
+    for up, target in ((0, row - column), *above):
         yield np.where((target >= 0) & (target <= row - up), (row - up) * (row - up + 1) // 2 + target, -1)
 
 

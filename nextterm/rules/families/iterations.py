@@ -11,7 +11,7 @@ import numpy as np
 
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, Style, Written, call
-from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, values_of
+from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, is_disguise, values_of
 from nextterm.rules.arithmetic.functions import common_functions, function_table, table_rows
 from nextterm.rules.arithmetic.operators import ATOM, EXACT_FLOATS, MOST_POWER_BITS
 from nextterm.rules.arithmetic.programs import glossary, program
@@ -176,12 +176,12 @@ def _rounded(terms: Terms) -> Iterator[Expression]:
     """floor((p*a(n-1) + c)/q), and Pisot's floor(a(n-1)^2/a(n-2) + c)."""
     if terms[-3] < 100 or not terms[-3] < terms[-2] < terms[-1]:
         return
-    if abs(terms[-2] ** 2 - terms[-1] * terms[-3]) < terms[-3]:
+    if 0 < abs(terms[-2] ** 2 - terms[-1] * terms[-3]) < terms[-3]:
         yield from (LAST**2 // SECOND, (2 * LAST**2 + SECOND) // (2 * SECOND), (LAST**2 - 1) // SECOND + 1)
     for q in range(2, 13):
         p = (2 * q * terms[-1] + terms[-2]) // (2 * terms[-2])
         excess = [q * after - p * before for before, after in pairwise(terms[-PROBED:])]
-        if gcd(p, q) == 1 and max(excess) - min(excess) < q:
+        if gcd(p, q) == 1 and 0 < max(excess) - min(excess) < q:
             yield (p * LAST + max(excess)) // q
 
 
@@ -189,6 +189,8 @@ def _fit(expression: Expression, terms: Terms) -> list[Candidate]:
     known, given = list(terms), FIRST if len(terms) >= FIRST + FEWEST_PROBED else 1
     values = values_of(expression, _places(known, range(given, len(terms))))
     if any(term != next(values, None) for term in terms[given:]):
+        return []
+    if is_disguise(expression, list(_places(known, range(given, len(terms))))):
         return []
     order = max((part.lag for part in expression.parts() if isinstance(part, Earlier)), default=0)
     while given > order and [terms[given - 1]] == list(

@@ -42,14 +42,13 @@ def _could_be_listed(numbers: list[int]) -> bool:
 
 def _without_idle_conditions(rule: Listing, numbers: list[int]) -> Listing:
     """Drops each condition that excludes nothing between the members that the others let through."""
-    numbers = [k for k in numbers if k < numbers[0] + 20_000 * rule.stride]
-    for condition in rule.conditions if len(numbers) > FEWEST_MEMBERS else ():
+    for condition in rule.conditions:
         rest = tuple(each for each in rule.conditions if each is not condition)
         sets_stride = rule.stride > 1 and condition is rule.conditions[0]
         if not rest or (sets_stride and rule.stride > WIDEST_DROPPED_STRIDE):
             continue
         shorter = replace(rule, conditions=rest, stride=1 if sets_stride else rule.stride)
-        listed = members(rest, rule.first, shorter.stride, STEPS["normal"])
+        listed = members(rest, rule.first, shorter.stride, STEPS["quick"])
         if all(k == next(listed, None) for k in numbers):
             rule = shorter
     return rule
@@ -124,7 +123,7 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     skipped = min(MOST_SKIPPED, len(terms) // 7)
     skipped += terms[skipped] == 0
     tail = terms[skipped:]
-    if len(tail) <= FEWEST_MEMBERS or tail[0] < 1 or any(a >= b for a, b in zip(tail, tail[1:])):
+    if len(tail) <= FEWEST_MEMBERS or tail[0] < 1 or any(a >= b for a, b in pairwise(tail)):
         return
     for form, numbers, required in parametrisations(tail):
         if not _could_be_listed(numbers):

@@ -104,8 +104,11 @@ def _further_bases() -> Iterator[Basis]:
             log(log2),
             log_phi,
             log(zeta3),
-        ]
-        + [log(gamma(fraction(1, 4))), log(gamma(fraction(1, 3))), LOG_GLAISHER, CATALAN / PI],
+            log(gamma(fraction(1, 4))),
+            log(gamma(fraction(1, 3))),
+            LOG_GLAISHER,
+            CATALAN / PI,
+        ],
         8,
     )
     yield Basis(
