@@ -4,6 +4,7 @@ import pytest
 
 from nextterm.cli import main
 from nextterm.formats.programs import read_programs, write_programs
+from nextterm.loda.syntax import parse
 
 CORPUS = {
     1: "; A000001: Doubles.\n; 2,4,6\n#offset 1\nmul $0,2",
@@ -16,7 +17,11 @@ CORPUS = {
 
 
 @pytest.fixture
-def run(capsys):
+def run(machine, capsys):
+    # The note on compiling would otherwise land in the first test's output.
+    machine.evaluate(parse(""), 1)
+    capsys.readouterr()
+
     def run(*args):
         status = 0
         try:

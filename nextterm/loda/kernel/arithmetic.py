@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
 
 from nextterm.loda.kernel.codes import Op, Status
 from nextterm.loda.kernel.words import (
@@ -15,6 +14,7 @@ from nextterm.loda.kernel.words import (
     fault,
     fits,
     helper,
+    intrinsic,
     minus,
     plus,
     power,

@@ -1,10 +1,7 @@
 """The loop that runs instructions, for one term and for batches of programs."""
 
-from functools import partial
-
 import numpy as np
 
-from nextterm.jit import jit
 from nextterm.loda.kernel.arithmetic import apply
 from nextterm.loda.kernel.calls import enter, leave
 from nextterm.loda.kernel.codes import COLUMNS, Mode, Op, Service, Status
@@ -15,10 +12,10 @@ from nextterm.loda.kernel.state import ROW_BYTES, Record, State, address_of, ins
 from nextterm.loda.kernel.words import (
     FIRST_FAULT,
     FIRST_HANDLE,
-    OPTIONS,
     OVERFLOW,
     bits,
     checked,
+    compiled,
     fault,
     fits,
     inlined,
@@ -104,7 +101,7 @@ def _step(state: State, here: int) -> int:
     return within_budget(state, outcome)
 
 
-@partial(jit, **OPTIONS)
+@compiled
 def run(state: State, code: np.ndarray, n: int) -> int:
     """Computes a(n) and returns a `Status`. After OK the term is `state.cells[0]`, beside all other cells.
 
@@ -144,7 +141,7 @@ def run(state: State, code: np.ndarray, n: int) -> int:
     return outcome - FIRST_FAULT if is_fault(outcome) else Status.OK.value
 
 
-@partial(jit, **OPTIONS)
+@compiled
 def run_batch(
     state: State, code: np.ndarray, jobs: np.ndarray, terms: np.ndarray, reports: np.ndarray
 ) -> None:

@@ -8,11 +8,19 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from nextterm.loda.kernel.codes import LARGEST, MAX_BITS, Op, Status
 from nextterm.loda.kernel.state import HEAP_SLOTS, State
-from nextterm.loda.kernel.words import FIRST_FAULT, FIRST_HANDLE, bits, fault, fits, helper, inlined
+from nextterm.loda.kernel.words import (
+    FIRST_FAULT,
+    FIRST_HANDLE,
+    bits,
+    fault,
+    fits,
+    helper,
+    inlined,
+    intrinsic,
+)
 
 
 def _python_api(name: str, result: Any, arguments: int) -> Any:

@@ -6,10 +6,9 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from nextterm.loda.kernel.codes import CELLS, COLUMNS, MAX_CALLS, MAX_LOOPS, Status
-from nextterm.loda.kernel.words import fault, inlined
+from nextterm.loda.kernel.words import fault, inlined, intrinsic
 
 State = Any  # a record of the type STATE
 Record = Any

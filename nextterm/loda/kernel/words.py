@@ -9,20 +9,28 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from flint import fmpz
-from numba import types
-from numba.extending import intrinsic, overload, register_jitable
+from numba import extending, types
+from numba.extending import overload, register_jitable
 
+from nextterm.jit import jit
 from nextterm.loda.kernel.codes import LARGEST, MAX_BITS, Status
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Nothing here allocates, and counting references to arrays would cost more than most instructions do.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
+# Numba's annotations count the typing context among the arguments of a call.
+intrinsic: Any = extending.intrinsic
 
 FIRST_FAULT = -(2**63)
 FIRST_HANDLE = FIRST_FAULT + 256
 OVERFLOW = FIRST_FAULT + Status.OVERFLOW
 TOO_LARGE = 1 << MAX_BITS
+
+
+def compiled(function: Function) -> Function:
+    """A function that Python calls."""
+    return jit(function, **OPTIONS)
 
 
 def helper(function: Function) -> Function:
