@@ -22,6 +22,8 @@ def number(value: int | Fraction) -> str:
 
 
 def power(base: str, exponent: int) -> str:
+    if exponent < 0:
+        return f"{base}^({exponent})"
     return "" if exponent == 0 else base if exponent == 1 else f"{base}^{exponent}"
 
 
@@ -101,3 +103,34 @@ def initial_values(values: Sequence[int], offset: int) -> str:
         return f", a({offset}..{offset + len(values) - 1}) = {', '.join(map(number, values))}"
     runs = groupby(enumerate(values, offset), key=lambda pair: pair[1])
     return "".join(f", {''.join(f'a({n}) = ' for n, _ in run)}{number(value)}" for value, run in runs)
+
+
+def _as_operand(formula: str, statement: str) -> str:
+    """The formula, in brackets if it needs them in the place of b(n)."""
+    outermost, removed = formula, 1
+    while removed:
+        outermost, removed = re.subn(r"\([^()]*\)", "", outermost)
+    if re.search(r"(= |\()b\(n\)($|[ )])", statement):
+        return formula
+    operators = "" if re.search(r"\^b\(n\)|b\(n\)\^", statement) else "*^!"
+    return formula if re.fullmatch(rf"[\w{operators}]*", outermost) else f"({formula})"
+
+
+def composed(statement: str, about_image: str) -> str:
+    """Joins a statement that uses a sequence b to the description of b, which calls it a.
+
+    >>> composed("a(n) = 2^b(n)", "a(n) = n + 1")
+    'a(n) = 2^(n + 1)'
+    >>> composed("a(n) = 2^b(n)", "a(n) = 3*a(n-1), a(0) = 1")
+    'a(n) = 2^b(n), where b(n) = 3*b(n-1), b(0) = 1'
+    """
+    explicit = re.fullmatch(r"a\(n\) = (.*?)(, where .*)?", about_image)
+    if explicit and "b(n)" in statement and not re.search(r"\b[a-z]\d*\(| [a-z]{2,} |;", explicit[1]):
+        return statement.replace("b(n)", _as_operand(explicit[1], statement)) + (explicit[2] or "")
+    name = next(name for name in "bcuvwyz" if not re.search(rf"\b{name}\(", about_image))
+    joint = "where" if re.match(r"a\(", about_image) else f"where {name} obeys:"
+    statement, about_image = (
+        re.sub(r"\bb\(", f"{name}(", statement),
+        re.sub(r"\ba\(", f"{name}(", about_image),
+    )
+    return f"{statement}, {joint} {about_image}"

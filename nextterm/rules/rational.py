@@ -1,12 +1,14 @@
 """Sequences whose generating function is rational: linear recurrences, polynomials, periods."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log2
 
 from flint import fmpq_poly, fmpz_poly
 
 from nextterm.core import Candidate, Language, Rule, Terms
-from nextterm.rules import notation
+from nextterm.rules import notation, programs
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
 from nextterm.rules.recurrence import LARGEST_TOTAL_BITS, Recurrence
 
@@ -43,25 +45,27 @@ class RationalSeries(Rule):
         }
         return Recurrence((*self.terms, *self.extend(start - len(self.terms))), dict(parts.items()), start)
 
-    def _closed_form(self, offset: int) -> str:
-        """The polynomial that the terms follow in the end, by Newton's forward differences."""
+    def _exceptions(self) -> Terms | None:
+        """If the terms follow a polynomial in the end, those before that."""
+        order = self.denominator.degree()
+        if self.denominator != ONE_MINUS_X**order:
+            return None
+        return self.terms[: max(len(self.numerator) - order, 0)]
+
+    def _closed_form(self, offset: int) -> tuple[str, str]:
+        """That polynomial's numerator and denominator, by Newton's forward differences."""
         order = self.denominator.degree()
         differences, first = self.extend(order), offset + len(self.terms)
         total, binomial = fmpq_poly(), fmpq_poly([1])
         for k in range(order):
             total += differences[0] * binomial
             binomial *= fmpq_poly([-first - k, 1]) / (k + 1)
-            differences = [after - before for before, after in zip(differences, differences[1:])]
+            differences = [after - before for before, after in pairwise(differences)]
         expanded = notation.polynomial(total.numer(), "n", " ")
         constant, factors = notation.factored(total.numer(), "n")
-        if total.denom() != 1:
-            expanded = notation.bracketed(expanded)
-        text = min(
-            expanded,
-            notation.combination([(constant, factors)]),
-            key=lambda text: len(text) + (text[0] == "("),
-        )
-        return text if total.denom() == 1 else f"{text}/{total.denom()}"
+        is_product = re.search(r"\)[*^]|\*\(", factors)
+        product = notation.combination([(constant, factors)])
+        return product if is_product and len(product) <= len(expanded) + 2 else expanded, str(total.denom())
 
     def _generating_function(self, offset: int) -> str:
         # A product of factors 1 - x^k is how such denominators are known.
@@ -78,17 +82,22 @@ class RationalSeries(Rule):
         return f"G.f.: {above}/{f'({below})' if ')*' in below or '*(' in below else below}"
 
     def describe(self, offset: int = 0) -> str:
-        order = self.denominator.degree()
-        if self.denominator == ONE_MINUS_X**order:
-            exceptions = self.terms[: max(len(self.numerator) - order, 0)]
-            return f"a(n) = {self._closed_form(offset)}{notation.initial_values(exceptions, offset)}"
+        if (exceptions := self._exceptions()) is not None:
+            above, below = self._closed_form(offset)
+            formula = above if below == "1" else f"({above})/{below}" if " " in above else f"{above}/{below}"
+            if 0 < len(exceptions) <= notation.MOST_INITIAL_VALUES:
+                formula += f" for n >= {offset + len(exceptions)}"
+            return f"a(n) = {formula}{notation.initial_values(exceptions, offset)}"
         recurrence = self._recurrence()
         if len(recurrence.parts) <= LONGEST_SHOWN_RECURRENCE + 1 and recurrence.start <= len(self.terms):
             return recurrence.describe(offset)
         return self._generating_function(offset)
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        return self._recurrence().code(language, offset)
+        if (exceptions := self._exceptions()) is None:
+            return self._recurrence().code(language, offset)
+        formula = programs.quotient(*self._closed_form(offset), language)
+        return programs.formula_program(language, exceptions, formula, offset)
 
 
 def times_series(denominator: fmpz_poly, terms: Terms) -> fmpz_poly:

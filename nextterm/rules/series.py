@@ -1,7 +1,7 @@
 """Equations that are polynomial in x, in a generating function A(x), in its derivatives and in A(x^k)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from math import factorial
 from typing import NamedTuple, TypeVar
@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from flint import fmpq, fmpq_poly, fmpz_poly, nmod_poly
 
-from nextterm.core import Candidate, Rule, Terms
-from nextterm.rules import notation
+from nextterm.core import Candidate, Language, Rule, Terms
+from nextterm.rules import notation, programs, series_programs
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
 from nextterm.rules.solve import PRIME, Ring, find_relation
 
@@ -18,6 +18,7 @@ Series = TypeVar("Series", fmpq_poly, nmod_poly)
 
 MOST_TERMS = 1_000  # each further term costs a few products of whole series
 MOST_DELAY = 8  # how many coefficients later than its own a term may first show in the equation
+FEWEST_IN_SEED = 3
 INTEGRAL_TERMS = 3
 
 
@@ -29,6 +30,16 @@ class Factor(NamedTuple):
 
     def describe(self) -> str:
         return "A" + "'" * self.derivative + f"({notation.power('x', self.power)})"
+
+    def code(self, language: Language) -> str:
+        text = "A"
+        for _ in range(self.derivative):
+            text = f"derivative({text})" if language == "python" else f"deriv({text})"
+        if self.power == 1:
+            return text
+        return (
+            f"at_power({text}, {self.power})" if language == "python" else f"subst({text}, x, x^{self.power})"
+        )
 
 
 Product = tuple[Factor, ...]
@@ -106,17 +117,57 @@ class SeriesEquation(Rule):
             values.append(int(value))
         return values
 
+    def _seed(self) -> Terms:
+        """The fewest leading terms from which the equation gives the others."""
+        terms = self.function.terms
+        for length in range(FEWEST_IN_SEED, len(terms)):
+            shorter = replace(self, function=replace(self.function, terms=terms[:length]))
+            if tuple(shorter.extend(len(terms) - length)) == terms[length:]:
+                return terms[:length]
+        return terms
+
+    def _sum(self, write: Callable[[Factor], str]) -> str:
+        summands = [(weight, notation.product(map(write, part))) for part, weight in self.parts.items()][::-1]
+        if notation.weighted_sum(summands, "x").startswith("-"):
+            summands = [(-weight, product) for weight, product in summands]
+        return notation.weighted_sum(summands, "x")
+
     def describe(self, offset: int = 0) -> str:
         function = self.function
-        term = f"a({notation.shifted('n', offset - function.first)})*x^n{'/n!' * function.exponential}"
-        summands = [
-            (weight, notation.product(map(Factor.describe, product)))
-            for product, weight in self.parts.items()
-        ]
-        if notation.weighted_sum(summands[::-1], "x").startswith("-"):
-            summands = [(-weight, product) for weight, product in summands]
         name = "E.g.f." if function.exponential else "G.f."
-        return f"{name} A(x) = Sum_{{n>={function.first}}} {term} satisfies {notation.weighted_sum(summands[::-1], 'x')} = 0"
+        term = f"a({notation.shifted('n', offset - function.first)})*x^n{'/n!' * function.exponential}"
+        equation = f"{self._sum(Factor.describe)} = 0{notation.initial_values(self._seed(), offset)}"
+        return f"{name} A(x) = Sum_{{n>={function.first}}} {term} satisfies {equation}"
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        first, exponential = self.function.first, self.function.exponential
+        shared = {
+            "initial": ", ".join(map(str, self._seed())),
+            "index": notation.shifted("index", -offset),
+            "next_power": notation.shifted("len(terms)" if language == "python" else "#terms", first),
+            "delay": MOST_DELAY,
+        }
+        if language == "pari":
+            exponent = notation.bracketed(notation.shifted("i", first - 1))
+            coefficient = f"known[i]*x^{exponent}" + f"/{exponent}!" * exponential
+            summands = self._sum(lambda factor: factor.code(language))
+            return series_programs.PARI.format(coefficient=coefficient, summands=summands, **shared)
+        if language == "loda":
+            return None
+        series = "[0] + known" if first else "known"
+        lines = (
+            ", ".join(
+                ["length", str(list(map(int, weight.coeffs()))), *(each.code(language) for each in part)]
+            )
+            for part, weight in self.parts.items()
+        )
+        program = series_programs.PYTHON.format(
+            imports="from fractions import Fraction\nfrom math import factorial\n\n" * exponential,
+            series=f"[Fraction(c, factorial(i)) for i, c in enumerate({series})]" if exponential else series,
+            summands="\n".join(f"        product({line})," for line in lines),
+            **shared,
+        )
+        return programs.finished(language, program)
 
 
 @cache

@@ -18,6 +18,7 @@ PLAIN = {
     "holonomic": 2,
 }
 LARGEST_SIZE = 45.0
+TRANSFORM_SIZE = 12.0
 AGREEING_TERMS = 4
 
 
@@ -31,6 +32,16 @@ def _is_plain(candidate: Candidate) -> bool:
     )
 
 
+def _is_plainer(candidate: Candidate, leader: Candidate) -> bool:
+    if leader.family != "transformed":
+        return _is_plain(candidate)
+    if candidate.family == "classic":
+        return not candidate.evidence.get("skipped") and "unknowns" not in leader.evidence
+    return (
+        _is_plain(candidate) and candidate.evidence["size"] <= leader.evidence.get("size", 0) + TRANSFORM_SIZE
+    )
+
+
 def _goes_on_like(candidate: Candidate, leader: Candidate) -> bool:
     assert candidate.rule is not None
     wanted = leader.rule.extend(AGREEING_TERMS) if leader.rule else [leader.value]
@@ -40,8 +51,8 @@ def _goes_on_like(candidate: Candidate, leader: Candidate) -> bool:
 def simplest_first(candidates: list[Candidate]) -> list[Candidate]:
     """The candidates by falling score. A plain rule that agrees with the best leads, with the best's score."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
-    plain = [each for each in ranked if each.value == ranked[0].value and _is_plain(each)]
-    for candidate in sorted(plain, key=lambda each: list(PLAIN).index(each.family)):
+    plain = [each for each in ranked if each.value == ranked[0].value and _is_plainer(each, ranked[0])]
+    for candidate in sorted(plain, key=lambda each: [*PLAIN, "classic"].index(each.family)):
         if candidate is ranked[0]:
             break
         if _goes_on_like(candidate, ranked[0]):

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from nextterm.core import Candidate, Effort, Rule, Terms
+from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.rules import automaton_programs, programs
 from nextterm.rules.evidence import information
-from nextterm.rules.notation import shifted
+from nextterm.rules.notation import bracketed, filled, shifted
 
 ORDER = 60
 
@@ -52,23 +54,44 @@ def _grid_count(quadrants: np.ndarray) -> np.ndarray:
 
 
 Stages = list[np.ndarray]
-Reading = Callable[[Stages], list[np.ndarray]]
+Sums = tuple[tuple[str, str, str], ...]  # each variable with its first and last value, the outermost first
 
 
-def _written(name: str, digits: Reading) -> dict[str, Reading]:
+class Reading(NamedTuple):
+    """How terms are read off the stages; and for programs, the same as sums of `summand` for stage m."""
+
+    values: Callable[[Stages], list[np.ndarray]]
+    sums: Sums
+    summand: str
+
+
+ACROSS, OUTWARD = (("i", "-m", "m"),), (("i", "0", "m"),)
+
+
+def _written(
+    name: str, digits: Callable[[Stages], list[np.ndarray]], sums: Sums, digit: str
+) -> dict[str, Reading]:
     def reading(base: int) -> Reading:
-        return lambda stages: [_numerals(cells, base) for cells in digits(stages)]
+        return Reading(
+            lambda stages: [_numerals(cells, base) for cells in digits(stages)], sums, f"{digit}*{base}^(m-i)"
+        )
 
     return {f"{name}, as a binary number": reading(2), f"{name}, as binary digits": reading(10)}
 
 
-def _counted(name: str, count: Callable[[np.ndarray], np.ndarray]) -> dict[str, Reading]:
+def _counted(
+    name: str, count: Callable[[np.ndarray], np.ndarray], sums: Sums, cell: str
+) -> dict[str, Reading]:
     return {
-        f"the number of {name} at stage n": lambda stages: list(map(count, stages)),
-        f"the number of {name} in stages 0..n": lambda stages: list(accumulate(map(count, stages))),
-        f"the gain in {name} from stage n to the next": lambda stages: [
-            b - a for a, b in pairwise(map(count, stages))
-        ],
+        f"the number of {name} at stage n": Reading(lambda stages: list(map(count, stages)), sums, cell),
+        f"the number of {name} in stages 0..n": Reading(
+            lambda stages: list(accumulate(map(count, stages))), (("m", "0", "n"), *sums), cell
+        ),
+        f"the gain in {name} from stage n to the next": Reading(
+            lambda stages: [b - a for a, b in pairwise(map(count, stages))],
+            (("m", "n", "n+1"), *sums),
+            f"(-1)^(n+1-m)*{cell}",
+        ),
     }
 
 
@@ -81,6 +104,7 @@ class Space:
     name: str
     size: int
     stages: Callable[[np.ndarray, int], Iterator[np.ndarray]]
+    programs: dict[Language, str]
     readings: dict[str, Reading]
 
 
@@ -89,32 +113,54 @@ SPACES = (
         "Elementary cellular automaton",
         256,
         _line_stages,
-        _counted("ON cells", lambda cells: cells.sum(axis=1, dtype=int))
-        | _counted("OFF cells", lambda cells: (1 - cells).sum(axis=1, dtype=int))
-        | _written("stage n", lambda stages: stages)
+        automaton_programs.LINE,
+        _counted("ON cells", lambda cells: cells.sum(axis=1, dtype=int), ACROSS, "cell(m, i)")
+        | _counted("OFF cells", lambda cells: (1 - cells).sum(axis=1, dtype=int), ACROSS, "(1 - cell(m, i))")
+        | _written("stage n", lambda stages: stages, ACROSS, "cell(m, i)")
         | _written(
             "the middle column to stage n",
             lambda s: [np.column_stack(_middles(s[: n + 1])) for n in range(len(s))],
+            OUTWARD,
+            "cell(i, 0)",
         )
-        | {"the middle cell at stage n": _middles}
-        | {"the cells of each stage in turn": lambda stages: [cell for cells in stages for cell in cells.T]},
+        | {
+            "the middle cell at stage n": Reading(_middles, (), "cell(m, 0)"),
+            "the cells of each stage in turn": Reading(
+                lambda stages: [cell for cells in stages for cell in cells.T],
+                (),
+                "cell(sqrtint(n), n - sqrtint(n)*(sqrtint(n) + 1))",
+            ),
+        },
     ),
     Space(
         "Five-neighbour outer totalistic cellular automaton",
         1024,
         _grid_stages,
-        _counted("ON cells", _grid_count)
-        | _written("the axis at stage n from the origin", lambda stages: [cells[:, 0] for cells in stages])
+        automaton_programs.GRID,
+        _counted("ON cells", _grid_count, (*ACROSS, ("j", "-m", "m")), "cell(m, i, j)")
         | _written(
-            "the axis at stage n to the origin", lambda stages: [cells[:, 0, ::-1] for cells in stages]
+            "the axis at stage n from the origin",
+            lambda stages: [cells[:, 0] for cells in stages],
+            OUTWARD,
+            "cell(m, 0, i)",
+        )
+        | _written(
+            "the axis at stage n to the origin",
+            lambda stages: [cells[:, 0, ::-1] for cells in stages],
+            OUTWARD,
+            "cell(m, 0, m-i)",
         )
         | _written(
             "the diagonal at stage n from the origin",
             lambda stages: [cells.diagonal(0, 1, 2) for cells in stages],
+            OUTWARD,
+            "cell(m, i, i)",
         )
         | _written(
             "the diagonal at stage n to the origin",
             lambda stages: [cells.diagonal(0, 1, 2)[:, ::-1] for cells in stages],
+            OUTWARD,
+            "cell(m, m-i, m-i)",
         ),
     ),
 )
@@ -123,7 +169,7 @@ SPACES = (
 def _read(space: Space, reading: str, codes: list[int], count: int) -> list[Terms]:
     """The first `count` terms of a reading, for each of these automata."""
     stages = list(space.stages(np.array(codes, dtype=np.uint16), count + 1))
-    return list(zip(*(values.tolist() for values in space.readings[reading](stages)[:count])))
+    return list(zip(*(values.tolist() for values in space.readings[reading].values(stages)[:count])))
 
 
 @cache
@@ -132,7 +178,9 @@ def _index() -> dict[Terms, dict[tuple[Space, str], list[int]]]:
     for space in SPACES:
         stages = list(space.stages(np.arange(space.size, dtype=np.uint16), KEY_TERMS + 1))
         for name, reading in space.readings.items():
-            for code, key in enumerate(zip(*(values.tolist() for values in reading(stages)[:KEY_TERMS]))):
+            for code, key in enumerate(
+                zip(*(values.tolist() for values in reading.values(stages)[:KEY_TERMS]))
+            ):
                 index.setdefault(key, {}).setdefault((space, name), []).append(code)
     return index
 
@@ -152,6 +200,21 @@ class Automaton(Rule):
         return (
             f"{self.space.name} {self.number}, from one ON cell: a({shifted('n', offset)}) is {self.reading}"
         )
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        if language == "loda":
+            return None
+        _, sums, formula = self.space.readings[self.reading]
+        for variable, first, last in reversed(sums):
+            formula = programs.total(language, variable, first, last, formula)
+        stage = bracketed(shifted("n", -offset))
+        over_stages = any(variable == "m" for variable, _, _ in sums)
+        formula = filled(formula, {"n": stage, "m": "m" if over_stages else stage})
+        if language == "python":
+            formula = formula.replace("^", "**").replace("sqrtint", "isqrt")
+        imports = "from math import isqrt\n\n" * ("isqrt" in formula)
+        cells = self.space.programs[language].format(number=self.number)
+        return f"{imports}{cells}{programs.formula_program(language, (), formula, offset)}"
 
 
 def _survivors(terms: Terms, space: Space, reading: str, codes: list[int]) -> dict[int, int]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import lcm, log2
 
-from nextterm.core import Candidate, Effort, Rule, Terms
-from nextterm.rules import notation
+from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.rules import notation, programs
 from nextterm.rules.evidence import bits, information, propose
 from nextterm.transforms import Chain, InverseEuler, Moebius
 
@@ -16,6 +16,17 @@ FEWEST_TERMS = 8
 MOST_TERMS = 1_000
 BITS_A_ZERO = 4.0  # what a vanishing exponent is worth at most, however large the term
 SEARCH = 5.0
+
+PYTHON_SIGMA = """\
+from functools import cache
+
+
+@cache
+def sigma(k):
+    return sum(d for d in range(1, k + 1) if k % d == 0)
+
+
+"""
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,24 @@ class EtaQuotient(Rule):
         if below:
             text += f"/({notation.product(below)})" if len(below) > 1 else f"/{below[0]}"
         return f"G.f.: {text}, where E(x) = Product_{{k>=1}} (1-x^k)"
+
+    def code(self, language: Language, offset: int = 0) -> str | None:
+        place = notation.bracketed(notation.shifted("n", -offset))
+        if language == "pari":
+            factors = (
+                notation.power(f"eta({notation.power('x', d)} + O(x^({place}+{d + 1})))", power)
+                for d, power in self.powers.items()
+            )
+            return f"a(n) = my(x = 'x); polcoef({'*'.join(factors)}, {place});\n"
+        # The logarithmic derivative gives each coefficient from the earlier ones.
+        weight = notation.combination(
+            (-power * d, f"(sigma(k//{d}) if k%{d} == 0 else 0)" if d > 1 else "sigma(k)")
+            for d, power in self.powers.items()
+        )
+        summand = f"({weight})*{programs.term_at(language, 'n-k', 0, offset)}"
+        step = f"{programs.total(language, 'k', '1', place, summand)} // {place}"
+        program = programs.recurrence_program(language, [1], step, offset)
+        return f"{PYTHON_SIGMA}{program}" if language == "python" else program
 
 
 def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:

@@ -199,7 +199,8 @@ class FractionPart(Rule):
 
     def describe(self, offset: int = 0) -> str:
         series = self.series
-        total = f"{'Product' if series.is_product else 'Sum'}_{{k={series.first}..{self._last(offset)}}} {series.text()}"
+        operator = "Product" if series.is_product else "Sum"
+        total = f"{operator}_{{k={series.first}..{self._last(offset)}}} {series.text()}"
         return f"a(n) = {self._formula(offset, total)}{notation.initial_values(self.head, offset)}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:

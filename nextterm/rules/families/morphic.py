@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.rules.derived import derive
 from nextterm.rules.evidence import information, propose
 from nextterm.rules.notation import shifted
-from nextterm.transforms import Differences, lift
+from nextterm.transforms import Differences
 
 ORDER = 52
 
@@ -74,7 +75,7 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
                 stated = sum(map(len, images.values()))
                 size = SEARCH_COST + 3 * letters + information(word[:stated])
                 rule: Rule = FixedPoint(images, len(word))
-                rule = lift(Differences(), terms, rule) if depth else rule
+                rule = derive(Differences(), terms, rule) if depth else rule
                 score = information(word) - size
                 yield from propose(rule, "morphic", score, spare=len(word) - stated, size=size, depth=depth)
             return

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from flint import fmpz_mat
 
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.rules import programs
 from nextterm.rules.evidence import bits, propose, surprises
-from nextterm.rules.notation import combination, initial_values, shifted
+from nextterm.rules.notation import bracketed, combination, initial_values, shifted
 
 ORDER = 50
 
@@ -31,11 +32,17 @@ class Part(NamedTuple):
 
 
 ONE, INDEX, TOP_BIT, PARITY = (Part(other=name) for name in ("1", "n", "top", "parity"))
+# In a program, {m} stands for the n of the rule.
 _NOTATION = {
-    ONE: ("", "1", "1"),
-    INDEX: ("n", "m", "m"),
-    TOP_BIT: ("2^floor(log_2(n))", "2 ** (m.bit_length() - 1)", "2^logint(m, 2)"),
-    PARITY: ("(n mod 2)", "(m % 2)", "(m%2)"),
+    ONE: dict.fromkeys(("text", "python", "pari", "loda"), ""),
+    INDEX: {"text": "n", "python": "{m}", "pari": "{m}", "loda": "{m}"},
+    TOP_BIT: {
+        "text": "2^floor(log_2(n))",
+        "python": "2^({m}.bit_length() - 1)",
+        "pari": "2^logint({m}, 2)",
+        "loda": "2^log({m}, 2)",
+    },
+    PARITY: {"text": "(n mod 2)", "python": "({m}%2)", "pari": "({m}%2)", "loda": "({m}%2)"},
 }
 
 
@@ -90,39 +97,42 @@ class Regular(Rule):
         unexplained = (self.base * (case.first - 1) + r + 1 for r, case in enumerate(self.cases) if case)
         return self.terms[: max(unexplained) - self.start]
 
-    def _right_side(self, case: Case, offset: int, style: int) -> str:
-        variable = "m" if style else "n"
+    def _right_side(self, case: Case, offset: int) -> str:
         text = combination(
-            (factor, f"a({_linear(part.step, part.shift + offset - self.start, variable)})")
+            (factor, f"a({_linear(part.step, part.shift + offset - self.start)})")
             if part.step
-            else (factor, _NOTATION[part][style * (part is not ONE)])
+            else (factor, _NOTATION[part]["text"])
             for factor, part in case.summands
         )
-        return text if case.divisor == 1 else f"({text}){'//' if style == 1 else '/'}{case.divisor}"
+        return text if case.divisor == 1 else f"({text})/{case.divisor}"
 
     def describe(self, offset: int = 0) -> str:
         equations = (
-            f"a({_linear(self.base, residue + offset - self.start)}) = {self._right_side(case, offset, 0)}"
+            f"a({_linear(self.base, residue + offset - self.start)}) = {self._right_side(case, offset)}"
             for residue, case in enumerate(self.cases)
             if case
         )
         return ", ".join(equations) + initial_values(self._head, offset).replace("for n >=", "from index")
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        if language == "loda" or None in self.cases:
+        cases = [case for case in self.cases if case]
+        if len(cases) < self.base:
             return None
-        head, index = list(self._head), shifted("n", self.start - offset)
-        sides = [self._right_side(case, offset, 1 + (language == "pari")) for case in self.cases if case]
-        if language == "pari":
-            choice = ", ".join(f"r == {residue}, {side}" for residue, side in enumerate(sides))
-            listed = f"n < {offset + len(head)}, {head}[{shifted('n', 1 - offset)}]"
-            return f"a(n) = my([m, r] = divrem({index}, {self.base})); if({listed}, {choice});\n"
-        lines = ["from functools import cache", "", "", "@cache", "def a(n):"]
-        lines += [f"    if n < {offset + len(head)}:", f"        return {head}[{shifted('n', -offset)}]"]
-        lines += [f"    m, r = divmod({index}, {self.base})"]
-        for residue, side in enumerate(sides):
-            lines += [f"    if r == {residue}:", f"        return {side}"]
-        return "\n".join(lines) + "\n"
+        index, divided = bracketed(shifted("n", self.start - offset)), "\\" if language == "pari" else "//"
+        m = f"({index}{divided}{self.base})"
+
+        def written(part: Part) -> str:
+            if not part.step:
+                return _NOTATION[part][language].format(m=m)
+            return programs.term_at(
+                language, _linear(part.step, 0, m), part.shift + offset - self.start, offset
+            )
+
+        sums = (combination((factor, written(part)) for factor, part in case.summands) for case in cases)
+        sides = [programs.quotient(text, str(case.divisor), language) for text, case in zip(sums, cases)]
+        tests = (f"{index}%{self.base} == {residue}" for residue in range(self.base - 1))
+        step = programs.choice(language, list(zip(tests, sides)), sides[-1])
+        return programs.recurrence_program(language, self._head, step, offset)
 
 
 def _parts(base: int, residue: int) -> list[Part]:

@@ -5,11 +5,12 @@ from math import log2
 from operator import lt
 
 from nextterm.core import Candidate, Effort, Terms
+from nextterm.rules.derived import Sections, derive
 from nextterm.rules.engine import guess_image
 from nextterm.rules.evidence import propose
 from nextterm.rules.families import holonomic, linear, polynomial
 from nextterm.rules.simplest import simplest_first
-from nextterm.transforms import Differences, Interleaved, Section, lift
+from nextterm.transforms import Differences, Section
 
 ORDER = 42
 
@@ -36,7 +37,7 @@ def _candidates(terms: Terms, step: int, thorough: bool) -> list[Candidate]:
         inner if start == section.start else _best(terms[start::step], thorough) for start in range(step)
     ]
     rules = tuple(part.rule for part in parts if part and part.rule)
-    rule = Interleaved(len(terms), rules) if len(rules) == step else lift(section, terms, inner.rule)
+    rule = Sections(len(terms), rules) if len(rules) == step else derive(section, terms, inner.rule)
     # That the other sections have rules too shows that the interleaving is real.
     support = sum(min(part.score, inner.score) for part in parts if part and part is not inner) / (step - 1)
     evidence = inner.evidence | {"depth": 1, "step": step}
@@ -53,5 +54,5 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
                 return
     for inner in _candidates(Differences().apply(terms) or (), 2, thorough=False):
         assert inner.rule is not None
-        rule = lift(Differences(), terms, inner.rule)
+        rule = derive(Differences(), terms, inner.rule)
         yield from propose(rule, "section", inner.score - 2, **inner.evidence | {"depth": 2})

@@ -29,8 +29,14 @@ class Operation(NamedTuple):
     python: str
     pari: str
 
+    @property
+    def loda(self) -> str:
+        # LODA's writer takes its functions from PARI and its operators from Python.
+        return self.pari.replace("\\", "//").replace("Y!", "factorial(y)")
+
 
 OPERATIONS = (
+    Operation(lambda x, y: x, "X", "X", "X"),
     Operation(mul, "X*Y", "X*Y", "X*Y"),
     Operation(comb, "binomial(x,y)", "comb(x, y)", "binomial(x, y)"),
     Operation(pow, "X^Y", "X**Y", "X^Y"),
@@ -117,9 +123,9 @@ class TableFormula(TriangleRule):
         return f"Triangle: T(n,k) = {formula} for {column} <= k <= {notation.shifted('n', column - offset)}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        if language == "loda":
-            return None
-        formula = self._written(getattr(self.formula.operation, language), 0, 0)
+        operation = self.formula.operation
+        template = {"python": operation.python, "pari": operation.pari, "loda": operation.loda}[language]
+        formula = self._written(template, 0, 0)
         return programs.table_program(language, formula, offset)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from nextterm.core import Candidate, Effort, Terms
+from nextterm.rules.derived import derive
 from nextterm.rules.engine import BEYOND_DOUBT, all_families, find_rules, guess_image
 from nextterm.rules.evidence import information, propose
 from nextterm.rules.families import classics, holonomic, linear, polynomial
@@ -28,7 +29,6 @@ from nextterm.transforms import (
     Spaced,
     Times,
     Transform,
-    lift,
 )
 
 ORDER = 45
@@ -113,7 +113,7 @@ def lifted(transform: Transform, terms: Terms, image: Terms, inner: Candidate) -
     )
     evidence = inner.evidence | {"depth": inner.evidence.get("depth", 0) + 1}
     return propose(
-        lift(transform, terms, inner.rule), "transformed", inner.score + max(gain, 0) - SEARCH, **evidence
+        derive(transform, terms, inner.rule), "transformed", inner.score + max(gain, 0) - SEARCH, **evidence
     )
 
 

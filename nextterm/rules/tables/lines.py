@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nextterm.core import Candidate, Rule, Terms
 from nextterm.rules.engine import guess_image
 from nextterm.rules.families import holonomic
+from nextterm.rules.notation import composed
 from nextterm.rules.simplest import simplest_first
 from nextterm.rules.tables.layout import TriangleRule, first_column, heading
 from nextterm.triangles import Triangle, signed_sum
@@ -32,7 +33,7 @@ class Line(TriangleRule):
     def describe(self, offset: int = 0) -> str:
         row, column = self.triangle.next_position
         name = self.name.format(row=row + offset, column=column + first_column(offset))
-        return f"{heading(self.triangle)}; in {name}, counted from 0: {self.inner.describe()}"
+        return f"{heading(self.triangle)}: {composed(f'term n >= 0 of {name} = b(n)', self.inner.describe())}"
 
 
 def guess_line(terms: Terms, thorough: bool) -> list[Candidate]:

@@ -65,7 +65,8 @@ class Riordan(TriangleRule):
     def describe(self, offset: int = 0) -> str:
         line = "diagonal" if self.mirrored else "column"
         ratio = f"the first {line}'s" if self.first else "one fixed series"
-        return f"{heading(self.triangle)}, a Riordan array: the {self.kind} g.f. of each {line} is that of the {line} before it times {ratio}"
+        claim = f"the {self.kind} g.f. of each {line} is that of the {line} before it times {ratio}"
+        return f"{heading(self.triangle)}, a Riordan array: {claim}"
 
 
 def riordan_candidates(terms: Terms, triangle: Triangle, smoothness: float) -> Iterator[Candidate]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from math import prod
 from typing import NamedTuple
 
@@ -97,6 +97,10 @@ class Stencil(TriangleRule):
                 rest -= summand
         return rest // factor if factor and rest % factor == 0 else None
 
+    def _borders_at(self, n: int, k: int) -> list[Border]:
+        sides = (Border(True, k), Border(False, self.triangle.shape.length(n) - 1 - k))
+        return [side for side in sides if side in self.borders]
+
     def extend(self, count: int) -> list[int]:
         cells = list(islice(self.triangle.positions_ahead(), min(count, 1) if self.line else count))
         rows = [list(row) for row in (*self.triangle.rows, self.triangle.partial)]
@@ -106,8 +110,7 @@ class Stencil(TriangleRule):
         for n, k in cells:
             if n == len(rows):
                 rows.append([])
-            sides = (Border(True, k), Border(False, self.triangle.shape.length(n) - 1 - k))
-            given = [next(borders[side], None) for side in sides if side in borders]
+            given = [next(borders[side], None) for side in self._borders_at(n, k)]
             value = given[0] if given else self._solve(rows, n, k)
             if value is None:
                 break
@@ -149,24 +152,45 @@ class Stencil(TriangleRule):
             where += f", T({offset},{column}) = {self.triangle.rows[0][0]}"
         return "; ".join([f"{heading(self.triangle)}: {left} = {right} {where}", *borders])
 
+    def _given_rows(self) -> int | None:
+        """How many rows a program must list, or None if even the last holds a term that it would miss."""
+        rows = [list(row) for row in (*self.triangle.rows, self.triangle.partial)]
+        missed = [
+            n
+            for n, row in enumerate(rows)
+            for k, term in enumerate(row)
+            if not self._borders_at(n, k) and self._solve([*rows[:n], row[:k]], n, k) != term
+        ]
+        given = max(self.first_row, *(n + 1 for n in missed), 1)
+        return given if given < len(self.triangle.rows) or not missed else None
+
+    def _loda_cell(self, cell: Neighbour, first: int) -> str:
+        row = f"({notation.shifted('n-k' if cell.stride else 'n', -cell.up)})"
+        column = notation.shifted("k", -cell.left)
+        earlier = " and k > 0" * (cell == Neighbour(0, 0, 1))
+        return f"(a({first} + {row}*({row} + 1)/2 + {column}) if 0 <= {column} <= {row}{earlier} else 0)"
+
     def code(self, language: Language, offset: int = 0) -> str | None:
-        if self.line or language == "loda":
+        given, first = self._given_rows(), offset + len(self.head)
+        if self.line or given is None or (language == "loda" and self.triangle.shape != REGULAR):
             return None
-        factor, rest = self._equation(0, 0, lambda cell: "" if cell == CELL else self._cell(cell, 0))
-        step, helpers = programs.quotient(rest, factor, language), []
-        for border, rule in reversed(self.borders.items()):
-            code = rule and rule.code(language, border.first_row(self.triangle))
-            if not code:
+
+        def read(cell: Neighbour) -> str:
+            return self._loda_cell(cell, first) if language == "loda" else self._cell(cell, 0)
+
+        factor, rest = self._equation(0, 0, lambda cell: "" if cell == CELL else read(cell))
+        helpers, cases = {}, []
+        for border, rule in self.borders.items():
+            program = rule and rule.code(language, border.first_row(self.triangle))
+            if not program:
                 return None
             name = f"{'left' if border.left else 'right'}{border.depth}"
-            helpers.append(prefixed(language, code, name))
-            test = f"k == {border.depth if border.left else notation.shifted('last', -border.depth)}"
-            step = (
-                f"{name}_a(n) if {test} else {step}"
-                if language == "python"
-                else f"if({test}, {name}_a(n), {step})"
-            )
-        main = programs.triangle_program(
-            language, self.triangle, max(self.first_row, 2), self.head, step, offset
-        )
-        return "\n".join([*helpers, main])
+            helpers[f"{name}_a"] = program if language == "loda" else prefixed(language, program, name)
+            last = notation.shifted("n" if language == "loda" else "last", -border.depth)
+            cases.append((f"k == {border.depth if border.left else last}", f"{name}_a(n)"))
+        step = programs.choice(language, cases, programs.quotient(rest, factor, language))
+        if language == "loda":
+            initial = [*self.head, *chain(*self.triangle.rows[:given])]
+            return programs.loda_program(programs.at_cell_of_term(step, first), offset, initial, helpers)
+        main = programs.triangle_program(language, self.triangle, given, self.head, step, offset)
+        return ("\n\n" if language == "python" else "").join([*helpers.values(), main])
