@@ -67,6 +67,11 @@ class Derived(Lifted):
         inner = self.inner.describe(self.transform.image_offset(offset))
         if isinstance(self.transform, transforms.Drop):
             return f"{inner}; {notation.initial_values(self.terms[: self.transform.count], offset)[2:]}"
+        if isinstance(self.transform, HigherRoots) and isinstance(self.inner, Derived):
+            root, inner_root = self.transform, self.inner.transform
+            if isinstance(inner_root, HigherRoots):
+                both = HigherRoots(root.exponent * inner_root.exponent)
+                return Derived(both, self.terms, self.inner.inner).describe(offset)
         statement = self._statement(offset)
         return notation.composed(statement, inner) if statement else super().describe(offset)
 

@@ -1,5 +1,6 @@
 """Triangles and arrays whose T(n,k) is one operation on two of n, k, n-k and n+k, up to an affine map."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -120,6 +121,7 @@ class TableFormula(TriangleRule):
     def describe(self, offset: int = 0) -> str:
         column = first_column(offset)
         formula = self._written(self.formula.operation.text, offset, column)
+        formula = re.sub(r"^\(([^()]*)\)$", r"\1", formula)
         return f"Triangle: T(n,k) = {formula} for {column} <= k <= {notation.shifted('n', column - offset)}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:

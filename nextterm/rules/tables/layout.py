@@ -12,6 +12,7 @@ from nextterm.triangles import REGULAR, SHAPES, Shape, Triangle
 
 # Where the first row is a single term, skipping it is already one of the other shapes.
 READINGS = (*((shape, 0) for shape in SHAPES), (REGULAR, 1), (Shape(growth=2), 1), (Shape(every=2), 1))
+ODD_ROWS = READINGS.index((Shape(growth=2), 0))
 FEWEST_ROWS = 4
 
 
@@ -68,7 +69,9 @@ def plausible_triangles(terms: Terms) -> list[tuple[Triangle, float]]:
     roughness = (np.bincount(owners, np.sqrt(bends), len(READINGS)) + 1) / (counts + 1)
     smoothness = 2 * np.log2(np.sort(roughness)[len(READINGS) // 2] / roughness)
     found = []
-    for number in sorted({0, int(smoothness.argmax())}):
+    # Rows of 1, 3, 5, ... terms look even smoother when each is cut in two, as rows of 1, 1, 2, 2, ...
+    rivals = {ODD_ROWS} if smoothness[ODD_ROWS] >= 1 else set()
+    for number in sorted({0, int(smoothness.argmax()), *rivals}):
         triangle = Triangle.read(terms, *READINGS[number])
         if len(triangle.rows) >= FEWEST_ROWS:
             found.append((triangle, float(smoothness[number])))

@@ -57,14 +57,14 @@ class Border(NamedTuple):
                 return f"T({row},{first_column(offset) + self.depth})"
             if triangle.shape != REGULAR:
                 return f"T({row},{notation.shifted('last', -self.depth)})"
-            return (
-                f"T({row},{int(row) + shift if row.lstrip('-').isdigit() else notation.shifted(row, shift)})"
-            )
+            if row.startswith("n"):
+                return f"T({row},{notation.shifted('n', int(row[1:] or 0) + shift)})"
+            return f"T({row},{int(row) + shift})"
 
         if rule is None:
             return f"no rule is known for {cell('n')}"
         text = rule.describe(offset + self.first_row(triangle))
-        if "a(n)" not in text or ".." in text:
+        if "a(n)" not in text or re.search(r"\ba\((?!(n|n[-+]\d+|-?\d+)\))", text):
             return f"with a(n) = {cell('n')}, {text}"
         return re.sub(r"\ba\(([^()]*)\)", lambda match: cell(match[1]), text)
 
@@ -148,8 +148,11 @@ class Stencil(TriangleRule):
         left, right = self._equation(offset, column, lambda cell: self._cell(cell, column))
         where = f"along the next term's {self.line}" if self.line else f"for n >= {offset + self.first_row}"
         borders = [border.describe(self.triangle, rule, offset) for border, rule in self.borders.items()]
-        if self.first_row == 1 and len(self.triangle.rows[0]) == 1:
-            where += f", T({offset},{column}) = {self.triangle.rows[0][0]}"
+        given = self.triangle.rows[: self.first_row]
+        if sum(map(len, given)) == 1:
+            where += f", T({offset},{column}) = {notation.number(given[0][0])}"
+        elif 0 < sum(map(len, given)) <= notation.MOST_INITIAL_VALUES:
+            where += f", after the rows {' '.join(str(list(row)) for row in given)}"
         return "; ".join([f"{heading(self.triangle)}: {left} = {right} {where}", *borders])
 
     def _given_rows(self) -> int | None:
