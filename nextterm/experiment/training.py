@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +15,9 @@ from nextterm.files import copy
 from nextterm.formats.kaggle import read_rows, write_rows
 from nextterm.neural.recipe import Encoding, Schedule, Size
 from nextterm.progress import note
+
+if TYPE_CHECKING:
+    from nextterm.neural.training import Trainer
 
 
 def _prepared(experiment: Experiment) -> Path:
@@ -44,13 +48,46 @@ def training_options(minutes: float) -> Callable[[Callable[..., None]], Callable
     return decorate
 
 
+def skips_training(experiment: Experiment, kind: str, retrain: str | None) -> bool:
+    if retrain or not experiment.checkpoint.exists():
+        return False
+    Checkpoint.load(experiment.checkpoint, kind)
+    note(f"{experiment.name}: {experiment.checkpoint} is in place, so training is skipped")
+    return True
+
+
+def train(
+    experiment: Experiment,
+    new_trainer: Callable[[Schedule, Path, dict[str, Any]], "Trainer"],
+    schedule: Schedule,
+    description: dict[str, Any],
+    retrain: str | None,
+) -> None:
+    """Trains, or goes on with a killed training, and puts the best weights in place.
+
+    `description` holds the checkpoint's `kind` and says what `data` it learns from.
+    """
+    from nextterm.neural.weights import unpack_weights
+
+    start = Checkpoint.load(experiment.checkpoint, description["kind"]) if retrain == "onward" else None
+    if start:
+        earlier = {key: start.description.get(key) for key in ("data", "training", "earlier")}
+        description = {**description, "earlier": earlier}
+        # Another seed, or it would begin by reading again what it has just read.
+        schedule = schedule.reseeded(start.description["training"]["schedule"]["seed"] + 1)
+    training = new_trainer(schedule, experiment.folder / "training", description)
+    if start:
+        unpack_weights(training.model, start, experiment.checkpoint)
+    note(
+        f"{experiment.name}: training {training.model.count_params():,} weights, {schedule.minutes:g} minutes"
+    )
+    copy(training.run(), experiment.workspace.trained(experiment.member))
+
+
 def train_language_model(
     experiment: Experiment, encoding: Encoding, size: Size, schedule: Schedule, retrain: str | None
 ) -> None:
-    """Trains, or goes on with a killed training, and puts the best weights in place."""
-    if experiment.checkpoint.exists() and not retrain:
-        Checkpoint.load(experiment.checkpoint, encoding.kind)
-        note(f"{experiment.name}: {experiment.checkpoint} is in place, so training is skipped")
+    if skips_training(experiment, encoding.kind, retrain):
         return
     if not _prepared(experiment).exists():
         raise InputError(f"{experiment.name}: nothing is prepared for this data; run its prepro.py first")
@@ -59,21 +96,8 @@ def train_language_model(
 
     # Keras takes seconds to import, and a skipped training should not.
     from nextterm.neural.language_model import trainer
-    from nextterm.neural.weights import unpack_weights
 
     sequences: list[Terms] = list(read_rows(_prepared(experiment)).values())
-    description: dict[str, Any] = {
-        "data": {"fingerprint": experiment.workspace.benchmark.fingerprint, "sequences": len(sequences)},
-    }
-    start = Checkpoint.load(experiment.checkpoint, encoding.kind) if retrain == "onward" else None
-    if start:
-        description["earlier"] = {key: start.description.get(key) for key in ("data", "training", "earlier")}
-        # Another seed, or it would begin by reading again what it has just read.
-        schedule = schedule.reseeded(start.description["training"]["schedule"]["seed"] + 1)
-    training = trainer(sequences, encoding, size, schedule, experiment.folder / "training", description)
-    if start:
-        unpack_weights(training.model, start, experiment.checkpoint)
-    note(
-        f"{experiment.name}: training {training.model.count_params():,} weights, {schedule.minutes:g} minutes"
-    )
-    copy(training.run(), experiment.workspace.trained(experiment.member))
+    data = {"fingerprint": experiment.workspace.benchmark.fingerprint, "sequences": len(sequences)}
+    description = {"kind": encoding.kind, "data": data}
+    train(experiment, partial(trainer, sequences, encoding, size), schedule, description, retrain)

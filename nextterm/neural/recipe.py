@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 
 from nextterm.core import Terms
+
+PAD, STOP = 0, 1  # the first two tokens of a Transformer's vocabularies
 
 
 class Encoded(Protocol):
@@ -39,6 +41,16 @@ class Size:
 
 
 @dataclass(frozen=True)
+class TransformerSize:
+    width: int
+    heads: int
+    feed_forward: int
+    encoder_layers: int
+    decoder_layers: int
+    dropout: float = 0
+
+
+@dataclass(frozen=True)
 class Schedule:
     """The rate warms up, holds, and falls to zero as the minutes or the epochs run out, whichever is first."""
 
@@ -52,6 +64,7 @@ class Schedule:
     decay_share: float = 0.6
     reports: int = 20
     seed: int = 0
+    optimizer: Literal["adamw", "muon"] = "adamw"
 
     def rate(self, step: int, done: float) -> float:
         return self.learning_rate * min((step + 1) / self.warmup_steps, 1, (1 - done) / self.decay_share)

@@ -49,6 +49,16 @@ def fastest_precision() -> Iterator[None]:
         keras.config.set_dtype_policy("float32")
 
 
+def _optimizer(schedule: Schedule) -> keras.Optimizer:
+    """Muon leaves vectors, and weights with `embedding` or `head` in their path, to AdamW at the same rate."""
+    decay, clipped = schedule.weight_decay, {"global_clipnorm": schedule.gradient_norm}
+    if schedule.optimizer == "muon":
+        return keras.optimizers.Muon(
+            weight_decay=decay, adam_weight_decay=decay, adam_beta_2=0.98, exclude_layers=["head"], **clipped
+        )
+    return keras.optimizers.AdamW(weight_decay=decay, beta_2=0.98, **clipped)
+
+
 class Trainer(Generic[Example]):
     """Trains `model`, whose `compute_loss` is the objective. `folder` keeps the state and the best weights.
 
@@ -66,9 +76,7 @@ class Trainer(Generic[Example]):
         self.model, self.task, self.schedule = model, task, schedule
         self.folder, self.description = folder, description
         self.clock: Callable[[], float] = time.monotonic
-        optimizer = keras.optimizers.AdamW(
-            weight_decay=schedule.weight_decay, beta_2=0.98, global_clipnorm=schedule.gradient_norm
-        )
+        optimizer = _optimizer(schedule)
         model.compile(optimizer, jit_compile="auto")
         optimizer.build(model.trainable_variables)
         self.variables = [*model.weights, *optimizer.variables]

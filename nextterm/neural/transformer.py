@@ -1,0 +1,165 @@
+"""An encoder-decoder Transformer, with the norm before each sublayer and no biases.
+
+Tokens are (rows, steps), padded at the end. Activations are flat, (rows * steps, width), so that each dense
+layer is one plain product.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from nextterm.neural.backend import keras, layers, ops
+from nextterm.neural.gru import Tensor
+from nextterm.neural.recipe import PAD, TransformerSize
+
+Attend = Callable[[Tensor], Tensor]
+HIDDEN = -1e9  # added to the score of a key that a query may not see
+
+# Keras takes a softmax of one score for a mistake, but the first token has only itself to attend to.
+warnings.filterwarnings("ignore", "You are using a softmax over axis")
+
+
+def _dense(units: int, **options: Any) -> layers.Dense:
+    return layers.Dense(units, use_bias=False, **options)
+
+
+def _normalised(flat: Tensor) -> Tensor:
+    """With no gain of its own: the dense layer that follows can learn one."""
+    return flat * ops.rsqrt(ops.mean(flat * flat, axis=-1, keepdims=True) + 1e-6)
+
+
+def _padding(source: Tensor) -> Tensor:
+    return ops.where(source == PAD, HIDDEN, 0.0)[:, None, None, :]
+
+
+class Embedding(layers.Layer):
+    def __init__(self, tokens: int, longest: int, width: int) -> None:
+        super().__init__()
+        self.width = width
+        # Kept in float32, as a frequent token's gradient is a sum of thousands of terms.
+        small = keras.initializers.RandomNormal(stddev=0.5 * width**-0.5)
+        self.tokens = self.add_weight((tokens, width), small, autocast=False, name="token_embedding")
+        self.places = self.add_weight((longest, width), small, autocast=False, name="place_embedding")
+        self.built = True
+
+    def call(self, tokens: Tensor, places: Tensor) -> Tensor:
+        scale = self.width**0.5
+        summed = ops.take(self.tokens * scale, tokens, axis=0) + ops.take(self.places * scale, places, axis=0)
+        return ops.cast(ops.reshape(summed, (-1, self.width)), self.compute_dtype)
+
+
+class Block(layers.Layer):
+    """Attention to its own side, then in the decoder to the source, then a feed-forward layer."""
+
+    def __init__(self, size: TransformerSize, decodes: bool) -> None:
+        super().__init__()
+        self.own, self.own_out = _dense(3 * size.width), _dense(size.width, kernel_initializer="zeros")
+        self.widen = _dense(size.feed_forward, activation="relu")
+        self.narrow = _dense(size.width, kernel_initializer="zeros")
+        self.dropout = layers.Dropout(size.dropout)
+        if decodes:
+            self.query, self.memory = _dense(size.width), _dense(2 * size.width)
+            self.source_out = _dense(size.width, kernel_initializer="zeros")
+        self.built = True
+
+    def run(self, flat: Tensor, to_own: Attend, to_source: Attend | None, training: bool) -> Tensor:
+        """`to_own` is given queries, keys and values side by side; `to_source` is given queries."""
+        flat += self.dropout(self.own_out(to_own(self.own(_normalised(flat)))), training=training)
+        if to_source:
+            flat += self.dropout(self.source_out(to_source(self.query(_normalised(flat)))), training=training)
+        return flat + self.dropout(self.narrow(self.widen(_normalised(flat))), training=training)
+
+
+class Transformer(keras.Model):
+    """Maps a source, and a target that begins with a padding token, to the logits of each next token."""
+
+    def __init__(self, size: TransformerSize, source_tokens: int, target_tokens: int, longest: int) -> None:
+        super().__init__()
+        self.size, self.longest = size, longest
+        self.source_embedding = Embedding(source_tokens, longest, size.width)
+        self.target_embedding = Embedding(target_tokens, longest, size.width)
+        self.encoder = [Block(size, decodes=False) for _ in range(size.encoder_layers)]
+        self.decoder = [Block(size, decodes=True) for _ in range(size.decoder_layers)]
+        self.head = _dense(target_tokens, kernel_initializer="zeros", name="head")
+        self.built = True
+        self((ops.ones((1, 1), "int32"),) * 2)
+
+    def _heads(self, flat: Tensor, rows: Tensor, parts: int) -> list[Tensor]:
+        """Each of the `parts` that lie side by side, as (rows, heads, steps, width of a head)."""
+        heads, width = self.size.heads, self.size.width
+        split = ops.reshape(flat, (rows, -1, parts * heads, width // heads))
+        return list(ops.split(ops.transpose(split, (0, 2, 1, 3)), parts, axis=1))
+
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, hidden: Tensor) -> Tensor:
+        scores = ops.cast(ops.matmul(queries, ops.swapaxes(keys, 2, 3)), "float32")
+        shares = ops.softmax(scores * (self.size.heads / self.size.width) ** 0.5 + hidden)
+        mixed = ops.matmul(ops.cast(shares, values.dtype), values)
+        return ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (-1, self.size.width))
+
+    def encode(self, source: Tensor, training: bool = False) -> list[list[Tensor]]:
+        """The keys and the values of the source, for each block of the decoder."""
+        (rows, steps), padding = ops.shape(source), _padding(source)
+
+        def to_own(projected: Tensor) -> Tensor:
+            queries, keys, values = self._heads(projected, rows, 3)
+            return self._attend(queries, keys, values, padding)
+
+        flat = self.source_embedding(source, ops.arange(steps))
+        for block in self.encoder:
+            flat = block.run(flat, to_own, None, training)
+        flat = _normalised(flat)
+        return [self._heads(block.memory(flat), rows, 2) for block in self.decoder]
+
+    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+        source, target = inputs
+        (rows, steps), padding = ops.shape(target), _padding(source)
+        places, memories = ops.arange(steps), iter(self.encode(source, training))
+        future = ops.where(places[:, None] < places, HIDDEN, 0.0)
+
+        def to_own(projected: Tensor) -> Tensor:
+            queries, keys, values = self._heads(projected, rows, 3)
+            return self._attend(queries, keys, values, future)
+
+        def to_source(queries: Tensor) -> Tensor:
+            keys, values = next(memories)
+            return self._attend(self._heads(queries, rows, 1)[0], keys, values, padding)
+
+        flat = self.target_embedding(target, places)
+        for block in self.decoder:
+            flat = block.run(flat, to_own, to_source, training)
+        return self.head(_normalised(flat))
+
+    def step(
+        self, source: Tensor, memories: Tensor, seating: Tensor, tokens: Tensor, cache: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        """The log-probabilities of what follows each hypothesis's last token, and the cache one step longer.
+
+        `cache` holds the keys, then the values, of each block in turn. `seating` is the hypothesis in each of
+        a row's seats, and the seat of each hypothesis. A row's hypotheses read its source as one set of
+        queries, so a wide beam never copies the source's keys and values.
+        """
+        (seated, seats), padding = seating, _padding(source)
+        unread, earlier, longer = iter(memories), iter(cache), []
+
+        def to_own(projected: Tensor) -> Tensor:
+            queries, *latest = self._heads(projected, ops.shape(tokens)[0], 3)
+            keys, values = (ops.concatenate([next(earlier), each], axis=2) for each in latest)
+            longer.extend([keys, values])
+            return self._attend(queries, keys, values, 0.0)
+
+        def to_source(queries: Tensor) -> Tensor:
+            keys, values = next(unread)
+            by_row = self._heads(ops.take(queries, seated, axis=0), ops.shape(source)[0], 1)[0]
+            return ops.take(self._attend(by_row, keys, values, padding), seats, axis=0)
+
+        flat = self.target_embedding(tokens, ops.convert_to_tensor(ops.shape(cache[0])[2]))
+        for block in self.decoder:
+            flat = block.run(flat, to_own, to_source, training=False)
+        return ops.log_softmax(self.head(_normalised(flat))), longer
+
+    def compute_loss(self, x: Any = None, y: Any = None, y_pred: Any = None, *_: Any, **__: Any) -> Tensor:
+        """The cross-entropy of a token that is not padding."""
+        right = ops.reshape(y, (-1,))
+        real = ops.cast(right != PAD, "float32")
+        losses = ops.sparse_categorical_crossentropy(right, ops.cast(y_pred, "float32"), from_logits=True)
+        return ops.sum(real * losses) / ops.sum(real)
