@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,6 +16,10 @@ from nextterm.rules.simplest import PLAIN, simplest_first
 BEYOND_DOUBT = 60.0  # a score that ends the search
 LAST_PLAIN_ORDER = 20  # families up to here run until a self-contained formula is beyond doubt
 MOST_VALUES = 12
+
+
+class FamilyFault(RuntimeWarning):
+    pass
 
 
 @dataclass(frozen=True)
@@ -82,5 +87,11 @@ def find_rules(
         sure = [candidate.family for candidate in candidates if candidate.score >= BEYOND_DOUBT]
         settled = any(family.order > LAST_PLAIN_ORDER or name in PLAIN for name in sure)
         if not settled or (family.always and not split.rest):
-            candidates += _run(family, split, effort)
+            try:
+                candidates += _run(family, split, effort)
+            except Exception as error:
+                # One family's fault on one row must not cost a batch its other answers. Tests fail on it.
+                warnings.warn(
+                    f"the rules of {family.name} were skipped: {error!r}", FamilyFault, stacklevel=1
+                )
     return _best(candidates)

@@ -49,6 +49,9 @@ def splitting_conditions(primes: list[int]) -> Iterator[Expression]:
         yield apply(sign, symbol, 0)
     forms = []
     for discriminant in split[split < 0][:MOST_DISCRIMINANTS].tolist():
+        # Only the first primes chose the discriminant, and a later one may be inert.
+        if any(fmpz(discriminant).jacobi(p) < 0 for p in primes[-9:]):
+            continue
         form = _reduced_form(primes[-1], discriminant)
         if all(_reduced_form(p, discriminant) == form for p in primes[-2:-10:-1]):
             forms.append(form)
