@@ -6,8 +6,15 @@ from itertools import accumulate, count, groupby, islice
 from math import comb, gcd
 from operator import mul
 
+from nextterm.classics.digits import SAID_IN_PARI
 from nextterm.classics.divisors import divisors, mu, odd_divisor_sum, phi, sigma, sigma_2, sopf, tau
 from nextterm.classics.registry import classic
+
+_ROOTED_TREES = "my(t=vector(n, i, 1)); for(i=2, n, t[i]=sum(k=1, i-1, sumdiv(k, d, d*t[d])*t[i-k])/(i-1)); "
+
+
+def _nested_in_pari(start: int, step: str) -> str:
+    return f"my(t=vector(n, i, 1)); for(i={start}, n, t[i]={step}); t[n]"
 
 
 def euler_product(weight: Callable[[int], int]) -> Iterator[int]:
@@ -112,7 +119,7 @@ def bernoulli_denominator() -> Iterator[int]:
     return (number.denominator for number in even_bernoulli())
 
 
-@classic(81, 0, reach=500)
+@classic(81, 0, _ROOTED_TREES + "if(n, t[n])", reach=500)
 def rooted_trees() -> Iterator[int]:
     terms = [0]
     yield 0
@@ -121,7 +128,9 @@ def rooted_trees() -> Iterator[int]:
         yield term
 
 
-@classic(55, 0, reach=500)
+@classic(
+    55, 0, _ROOTED_TREES + "if(n, t[n] - (sum(k=1, n-1, t[k]*t[n-k]) - if(n%2, 0, t[n/2]))/2, 1)", reach=500
+)
 def trees() -> Iterator[int]:
     rooted = []
     for n, term in enumerate(rooted_trees()):
@@ -165,7 +174,7 @@ def divisor_count_sum() -> Iterator[int]:
     return accumulate(map(tau, count(1)), initial=0)
 
 
-@classic(5150, 1, reach=30)
+@classic(5150, 1, f"my(said=(n -> {SAID_IN_PARI}), t=1); for(i=2, n, t=said(t)); t", reach=30)
 def look_and_say() -> Iterator[int]:
     text = "1"
     while True:
@@ -178,7 +187,13 @@ def look_and_say() -> Iterator[int]:
         text = "".join(f"{len(list(run))}{digit}" for digit, run in groupby(text))
 
 
-@classic(5132, 0, reach=1_000_000)
+@classic(
+    5132,
+    0,
+    "my(t=0, seen=Map()); for(i=1, n, mapput(~seen, t, 1); "
+    "t+=if(t > i && !mapisdefined(seen, t-i), -i, i)); t",
+    reach=1_000_000,
+)
 def recaman() -> Iterator[int]:
     term, seen = 0, {0}
     for n in count(1):
@@ -187,7 +202,13 @@ def recaman() -> Iterator[int]:
         seen.add(term)
 
 
-@classic(181391, 1, reach=1_000_000)
+@classic(
+    181391,
+    1,
+    "my(t=0, last, seen=Map()); "
+    "for(i=1, n-1, if(!mapisdefined(seen, t, &last), last=i); mapput(~seen, t, i); t=i-last); t",
+    reach=1_000_000,
+)
 def van_eck() -> Iterator[int]:
     term, seen_at = 0, {0: 1}
     for n in count(1):
@@ -195,7 +216,12 @@ def van_eck() -> Iterator[int]:
         seen_at[term], term = n, n - seen_at.get(term, n)
 
 
-@classic(2, 1, reach=1_000_000)
+@classic(
+    2,
+    1,
+    "my(t=List([1,2,2]), i=2); while(#t < n, i++; for(j=1, t[i], listput(~t, 2 - i%2))); t[n]",
+    reach=1_000_000,
+)
 def kolakoski() -> Iterator[int]:
     terms = [1, 2, 2]
     for n in count():
@@ -213,22 +239,28 @@ def nested(start: list[int], step: Callable[[list[int], int], int]) -> Iterator[
         yield terms[n]
 
 
-@classic(1462, 1, reach=1_000_000)
+@classic(1462, 1, _nested_in_pari(2, "1 + t[i - t[t[i-1]]]"), reach=1_000_000)
 def golomb() -> Iterator[int]:
     return nested([1], lambda a, n: 1 + a[n - a[a[n - 1]]])
 
 
-@classic(5185, 1, reach=1_000_000)
+@classic(5185, 1, _nested_in_pari(3, "t[i - t[i-1]] + t[i - t[i-2]]"), reach=1_000_000)
 def hofstadter_q() -> Iterator[int]:
     return nested([1, 1], lambda a, n: a[n - a[n - 1]] + a[n - a[n - 2]])
 
 
-@classic(4001, 1, reach=1_000_000)
+@classic(4001, 1, _nested_in_pari(3, "t[t[i-1]] + t[i - t[i-1]]"), reach=1_000_000)
 def hofstadter_conway() -> Iterator[int]:
     return nested([1, 1], lambda a, n: a[a[n - 1]] + a[n - a[n - 1]])
 
 
-@classic(64413, 1, reach=2_000)
+@classic(
+    64413,
+    1,
+    "my(t=min(n, 2), seen=Map()); "
+    "for(i=3, n, mapput(~seen, t, 1); my(k=2); until(gcd(k, t) > 1 && !mapisdefined(seen, k), k++); t=k); t",
+    reach=2_000,
+)
 def ekg() -> Iterator[int]:
     term, unused = 2, list(range(3, 20))
     yield 1
@@ -239,12 +271,12 @@ def ekg() -> Iterator[int]:
         unused.remove(term)
 
 
-@classic(7376, 0, reach=1_000_000)
+@classic(7376, 0, "if(n, concat([digits(k) | k <- [1..n]])[n])", reach=1_000_000)
 def champernowne() -> Iterator[int]:
     return (int(digit) for k in count() for digit in str(k))
 
 
-@classic(796, 1, reach=2_000)
+@classic(796, 1, "localprec(n + 100); floor(Pi*10^(n-1))%10", reach=2_000)
 def pi_digits() -> Iterator[int]:
     q, r, t = 1, 180, 60  # Gibbons's spigot
     for i in count(2):

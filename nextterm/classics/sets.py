@@ -14,6 +14,10 @@ def _listing(condition: str, start: int, offset: int = 1) -> str:
     return f"my(k={start - 1}); for(i={offset}, n, until({condition}, k++)); k"
 
 
+def _smooth(primes: list[int]) -> str:
+    return f"my(t=[1]); for(i=2, n, t=setunion(t[2..#t], t[1]*{primes})); t[1]"
+
+
 def is_happy(n: int) -> bool:
     while n > 4:
         n = digit_square_sum(n)
@@ -139,17 +143,17 @@ def happy() -> Iterator[int]:
     return (k for k in count(1) if is_happy(k))
 
 
-@classic(3586, 1, reach=10_000)
+@classic(3586, 1, _smooth([2, 3]), reach=10_000)
 def three_smooth() -> Iterator[int]:
     return products_of([2, 3])
 
 
-@classic(51037, 1, reach=10_000)
+@classic(51037, 1, _smooth([2, 3, 5]), reach=10_000)
 def five_smooth() -> Iterator[int]:
     return products_of([2, 3, 5])
 
 
-@classic(2473, 1, reach=10_000)
+@classic(2473, 1, _smooth([2, 3, 5, 7]), reach=10_000)
 def seven_smooth() -> Iterator[int]:
     return products_of([2, 3, 5, 7])
 
@@ -190,7 +194,13 @@ def perfect() -> Iterator[int]:
     return (m * (m + 1) // 2 for m in mersenne_prime())
 
 
-@classic(2182, 1, reach=70)
+@classic(
+    2182,
+    1,
+    "my(k=1); for(i=2, n, my(most=numdiv(k), step=if(k < 60, 1, k < 55440, 60, 2520)); "
+    "until(numdiv(k) > most, k+=step)); k",
+    reach=70,
+)
 def highly_composite() -> Iterator[int]:
     record = 0
     for bits in count(0, 8):
@@ -207,7 +217,13 @@ def highly_composite() -> Iterator[int]:
                 yield k
 
 
-@classic(959, 1, reach=10_000)
+@classic(
+    959,
+    1,
+    "my(t=vector(n^2 + 2, i, 2*i - 1), i=2); "
+    "while(i <= min(n, #t), t=[t[j] | j <- [1..#t], j%t[i]]; i++); t[n]",
+    reach=10_000,
+)
 def lucky() -> Iterator[int]:
     done = 0
     for bits in count(10, 2):
@@ -219,7 +235,13 @@ def lucky() -> Iterator[int]:
         done = len(left)
 
 
-@classic(2858, 1, reach=1_000)
+@classic(
+    2858,
+    1,
+    "my(t=[1, 2], k=2); while(#t < n, k++; if(#[u | u <- t, 2*u < k && setsearch(t, k-u)] == 1, "
+    "t=concat(t, k))); t[n]",
+    reach=1_000,
+)
 def ulam() -> Iterator[int]:
     members, once, twice, k = 0, 0, 0, 1  # sets of numbers, as bits
     while True:

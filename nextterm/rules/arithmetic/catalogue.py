@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from nextterm.classics import CLASSICS, OutOfReach
-from nextterm.rules.arithmetic.expressions import Call, Convolution, Expression, N, Number, apply, call
+from nextterm.rules.arithmetic.convolution import Convolution
+from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, apply, call
 from nextterm.rules.arithmetic.functions import common_functions, named
 from nextterm.rules.arithmetic.stored import stored
 

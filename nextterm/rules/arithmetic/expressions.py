@@ -9,6 +9,7 @@ that no table has; `at` decides those.
 """
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,8 +17,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from nextterm.classics.divisors import divisors
-from nextterm.classics.primitives import OutOfReach
 from nextterm.rules.arithmetic.functions import Function, Undefined, named
 from nextterm.rules.arithmetic.operators import (
     ATOM,
@@ -30,6 +29,7 @@ from nextterm.rules.arithmetic.operators import (
     SUM,
 )
 from nextterm.rules.evidence import bits
+from nextterm.rules.notation import combination, shifted
 
 Style = Literal["text", "python", "pari"]
 
@@ -37,6 +37,8 @@ Style = Literal["text", "python", "pari"]
 class Written(NamedTuple):
     text: str
     binding: int
+    name: str = ""  # if the text is name + shift
+    shift: int = 0
 
     def at_least(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
@@ -53,8 +55,15 @@ class Expression(ABC):
     @abstractmethod
     def written(self, style: Style, variable: Written) -> Written: ...
 
-    def write(self, style: Style, variable: str = "n") -> str:
-        return self.written(style, Written(variable, ATOM if variable.isalpha() else SUM)).text
+    def write(self, style: Style, variable: str = "n", shift: int = 0) -> str:
+        """The expression at `variable` + `shift`."""
+        return self.written(
+            style, Written(shifted(variable, shift), SUM if shift else ATOM, variable, shift)
+        ).text
+
+    def as_line(self) -> tuple[int, int] | None:
+        """The slope and the constant, if it is written as a linear function."""
+        return None
 
     def parts(self) -> Iterator["Expression"]:
         """Itself and everything inside it."""
@@ -122,6 +131,9 @@ class Variable(Expression):
     def written(self, style: Style, variable: Written) -> Written:
         return variable
 
+    def as_line(self) -> tuple[int, int]:
+        return 1, 0
+
 
 @dataclass(frozen=True)
 class Number(Expression):
@@ -139,6 +151,9 @@ class Number(Expression):
 
     def written(self, style: Style, variable: Written) -> Written:
         return Written(str(self.value), ATOM if self.value >= 0 else PRODUCT)
+
+    def as_line(self) -> tuple[int, int]:
+        return 0, self.value
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,8 +189,29 @@ class Operation(Expression):
         on_arrays = OPERATORS[self.sign].on_arrays
         return on_arrays(self.left.over(numbers), self.right.over(numbers)) if on_arrays else numbers * np.nan
 
+    def as_line(self) -> tuple[int, int] | None:
+        match self.sign, self.left.as_line(), self.right.as_line():
+            case "+", (a, b), (c, d):
+                return a + c, b + d
+            case "-", (a, b), (c, d):
+                return a - c, b - d
+            case "*", (a, b), (c, d) if not a * c:
+                return a * d + b * c, b * d
+        return None
+
     def written(self, style: Style, variable: Written) -> Written:
         sign, binding = self.sign, OPERATORS[self.sign].binding
+        if variable.name and (sign in "+-" or self.as_line()):
+            return _written_sum(self, style, variable)
+        if sign == "*" and self.left == self.right:
+            return (self.left**2).written(style, variable)
+        if (
+            sign == "="
+            and self.right == Number(0)
+            and isinstance(self.left, Call)
+            and self.left.function.name in _PHRASES
+        ):
+            return Not(self.left).written(style, variable)
         left, right = self.left.written(style, variable), self.right.written(style, variable)
         if sign == "*" and self.left == Number(-1):
             return Written(f"-{right.at_least(POWER)}", SUM)
@@ -189,7 +225,46 @@ class Operation(Expression):
         return Written(text, binding)
 
 
+def _summands(expression: Expression, sign: int = 1) -> Iterator[tuple[int, Expression]]:
+    match expression:
+        case Operation("+" | "-" as operator, left, right):
+            yield from _summands(left, sign)
+            yield from _summands(right, sign if operator == "+" else -sign)
+        case Operation("*", Number(factor), rest) if factor < 0:
+            yield from _summands(-factor * rest, -sign)
+        case _:
+            yield sign, expression
+
+
+def _written_sum(expression: Expression, style: Style, variable: Written) -> Written:
+    """With its linear summands and the variable's shift gathered into one multiple and one constant."""
+    parts: list[tuple[int, Written]] = []
+    slope = constant = place = 0
+    for sign, summand in _summands(expression):
+        if line := summand.as_line():
+            place = len(parts) if line[0] else place
+            slope += sign * line[0]
+            constant += sign * (line[1] + line[0] * variable.shift)
+        else:
+            part = summand.written(style, variable)
+            parts.append((sign, Written(part.text, SUM) if part.text.startswith("-") else part))
+    parts.insert(place, (slope, Written(variable.name, ATOM)))
+    parts = [part for part in (*parts, (constant, Written("", ATOM))) if part[0]]
+    if added := [part for part in parts if part[0] > 0]:
+        parts.insert(0, parts.pop(parts.index(added[0])))
+    # A leading minus would bind before a floor division or a remainder.
+    text = combination((factor, part.at_least(PRODUCT if added else POWER)) for factor, part in parts)
+    return Written(text, SUM if len(parts) > 1 or not added else ATOM if text.isalnum() else PRODUCT)
+
+
 _PHRASES = {"isprime": "{} is prime", "issquare": "{} is a square"}
+SPELLED_OUT = {
+    "square": "{0}^2",
+    "cube": "{0}^3",
+    "power_of_2": "2^{0}",
+    "power_of_3": "3^{0}",
+    "self_power": "{0}^{0}",
+}
 
 
 @dataclass(frozen=True)
@@ -211,6 +286,8 @@ class Call(Expression):
         name, argument = self.function.name, self.argument.written(style, variable)
         if style == "text" and name in _PHRASES:
             return Written(_PHRASES[name].format(argument.at_least(SUM)), COMPARISON)
+        if style == "text" and name in SPELLED_OUT:
+            return Written(SPELLED_OUT[name].format(argument.at_least(ATOM)), POWER)
         arguments = ", ".join([argument.text, *map(str, self.function.parameters)])
         if style == "python" and self.function.is_stream:
             name += "_at"
@@ -218,7 +295,9 @@ class Call(Expression):
 
 
 def pari_name(function: Function) -> str:
-    """PARI refuses to define a name of its own again, and has no names with capitals like these."""
+    """PARI's own name, or else one with capitals, since it refuses to define a name of its own again."""
+    if own := re.fullmatch(r"(\w+)\(n\)", function.pari or ""):
+        return own[1]
     return function.classic.label if function.classic else function.name.title().replace("_", "")
 
 
@@ -235,8 +314,10 @@ class Not(Expression):
 
     def written(self, style: Style, variable: Written) -> Written:
         inner = self.condition.written(style, variable)
-        if style == "text" and isinstance(self.condition, Call) and inner.binding == COMPARISON:
-            return Written(" is not ".join(inner.text.rsplit(" is ", 1)), COMPARISON)
+        if style == "text" and isinstance(self.condition, Call | Among) and inner.binding == COMPARISON:
+            is_equation = isinstance(self.condition, Among) and len(self.condition.choices) == 1
+            verb, denied = (" = ", " != ") if is_equation else (" is ", " is not ")
+            return Written(denied.join(inner.text.rsplit(verb, 1)), COMPARISON)
         return Written(f"{'!' if style == 'pari' else 'not '}{inner.at_least(ATOM)}", COMPARISON)
 
 
@@ -264,40 +345,6 @@ class Among(Expression):
         if style == "pari":
             return Written(f"setsearch([{choices}], {value}) > 0", COMPARISON)
         return Written(f"{value} {'is in' if style == 'text' else 'in'} {{{choices}}}", COMPARISON)
-
-
-@dataclass(frozen=True)
-class Convolution(Expression):
-    """Sum of left(k)*right(n/k) over the divisors of n, or else of left(k)*right(n+1-k) for k = 1..n."""
-
-    left: Expression
-    right: Expression
-    over_divisors: bool
-    own_cost = 4.0
-
-    def at(self, n: int) -> int:
-        if n < 1:
-            raise Undefined("a convolution starts at 1")
-        if self.over_divisors:
-            return sum(self.left.at(d) * self.right.at(n // d) for d in divisors(n))
-        if n > 1000:
-            raise OutOfReach("too long a sum")
-        return sum(self.left.at(k) * self.right.at(n + 1 - k) for k in range(1, n + 1))
-
-    def written(self, style: Style, variable: Written) -> Written:
-        n = variable.at_least(ATOM)
-        quotient = Written(f"{n} // k" if style == "python" else f"{n}/k", PRODUCT)
-        other = quotient if self.over_divisors else Written(f"{n}+1-k", SUM)
-        factors = ((self.left, Written("k", ATOM)), (self.right, other))
-        body = "*".join(each.written(style, at).at_least(POWER) for each, at in factors if each != Number(1))
-        texts = {
-            "text": (f"Sum_{{k=1..{n}}} {body}", f"Sum_{{k|{n}}} {body}"),
-            "python": tuple(
-                f"sum({body} for k in range(1, {n} + 1){only})" for only in ("", f" if {n} % k == 0")
-            ),
-            "pari": (f"sum(k=1, {n}, {body})", f"sumdiv({n}, k, {body})"),
-        }
-        return Written(texts[style][self.over_divisors], COMPARISON if style == "text" else ATOM)
 
 
 N = Variable()

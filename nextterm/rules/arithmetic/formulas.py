@@ -7,6 +7,7 @@ from nextterm.classics import OutOfReach
 from nextterm.core import Candidate, Language, Rule, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression
 from nextterm.rules.arithmetic.functions import DECIMAL
+from nextterm.rules.arithmetic.loda import in_loda
 from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.rules.evidence import information, propose
 from nextterm.transforms.base import shifted
@@ -52,13 +53,13 @@ class Formula(Rule):
         return list(values_of(self.expression, range(following, following + count)))
 
     def describe(self, offset: int = 0) -> str:
-        text = self.expression.write("text", shifted(self.start - offset))
+        text = self.expression.write("text", "n", self.start - offset)
         return f"a(n) = {text}{from_index(self.head, offset)}{glossary([self.expression])}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
+        body = self.expression.write("python" if language == "loda" else language, "n", self.start - offset)
         if language == "loda":
-            return None
-        body = self.expression.write(language, shifted(self.start - offset))
+            return in_loda(body, offset, self.head)
         return program(language, [self.expression], definition_of_a(language, self.head, offset, body))
 
 

@@ -89,7 +89,7 @@ OPERATORS = {
         _truth(lambda a, b: _remainder(b, a) == 0),
         COMPARISON,
         "{} divides {}",
-        "{0} != 0 == {1} % {0}",
+        "({0} != 0 and {1} % {0} == 0)",
         "({0} && {1}%{0} == 0)",
     ),
     "and": Operator(

@@ -38,7 +38,7 @@ class PrimeValues:
 def _polynomials(p: int, value: int) -> Iterator[fmpz_poly]:
     """A constant, and then the polynomial whose coefficients are the balanced digits of the value in base p."""
     yield fmpz_poly([value])
-    digits = []
+    digits: list[int] = []
     while value and len(digits) < 40:
         value, digit = divmod(value + p // 2, p)
         digits.append(digit - p // 2)

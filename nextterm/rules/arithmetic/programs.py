@@ -11,7 +11,7 @@ from typing import Any
 
 from nextterm.classics import primitives
 from nextterm.core import Language
-from nextterm.rules.arithmetic.expressions import Call, Expression, pari_name
+from nextterm.rules.arithmetic.expressions import SPELLED_OUT, Call, Expression, pari_name
 from nextterm.rules.arithmetic.functions import Function
 
 _PLAIN = {
@@ -49,6 +49,28 @@ _PLAIN = {
     "isqrt": "from math import isqrt",
     "largest": "def largest(values):\n    return max(values, default=0)",
 }
+_MEANINGS = {
+    "digit_sum": "(k, B) sums the digits in base B",
+    "reverse": "(k, B) reverses the digits in base B",
+    "largest_digit": "(k, B) is taken in base B",
+    "smallest_digit": "(k, B) is taken in base B",
+    "distinct_digits": "(k, B) counts the different digits in base B",
+    "digit_count": "(k, B, d) counts the digit d in base B",
+    "digit_pair_count": "(k, B, d, e) counts the digit d followed by e in base B",
+    "digit_rises": "(k, B) counts the digits in base B that exceed the one before",
+    "digit_falls": "(k, B) counts the digits in base B that are below the one before",
+    "digit_runs": "(k, B) counts the runs of equal digits in base B",
+    "digit_variation": "(k, B) sums the distances between adjacent digits in base B",
+    "alternating_digit_sum": "(k, B) is taken in base B with the last digit positive",
+    "digits_among": "(k, D) counts the digits of k that occur in D",
+    "spelled_with": "(k, D) is the k-th positive number with only the digits of D",
+    "factors_in_class": "(k, r, m) counts the prime factors that are r mod m with multiplicity",
+    "kronecker": "(k, d) is the Kronecker symbol (d/k)",
+    "is_power_residue": "(p, c, e) means that x^e = c has a solution mod p",
+    "residual_index": "(p, c) is (p-1)/(the order of c mod p)",
+    "form_represents": "(k, A, B, C) means that k = A*x^2 + B*x*y + C*y^2 with x, y >= 0",
+    "sum_of_powers": "(k, j, e) means that k is a sum of j positive e-th powers",
+}
 _PRIMITIVE_NEEDS = {"nth_prime": ["is_prime"], "count_primes": ["nth_prime"], "factor": ["is_prime"]}
 
 
@@ -64,7 +86,9 @@ def _bare(definition: Callable[..., Any]) -> ast.FunctionDef:
 
 def _collect(name: str, value: Any, found: dict[str, str]) -> None:
     """Adds the source of `value` to `found`, after that of whatever it needs."""
-    module = {"_heapq": "heapq", "_operator": "operator"}.get(value.__module__, value.__module__)
+    module = {"_heapq": "heapq", "_operator": "operator", "_decimal": "decimal"}.get(
+        value.__module__, value.__module__
+    )
     if name in found:
         return
     if module == primitives.__name__:
@@ -121,7 +145,7 @@ def program(language: Language, expressions: Iterable[Expression], main: str) ->
     if language != "pari" or any(function.pari is None for function in functions):
         return None
     lines = []
-    for function in functions:
+    for function in (each for each in functions if each.pari != f"{pari_name(each)}(n)"):
         parameters = list(inspect.signature(function.definition).parameters)[1:]
         header = ", ".join(["n", *parameters[: len(function.parameters)]])
         lines.append(f"{pari_name(function)}({header}) = {function.pari};")
@@ -129,7 +153,11 @@ def program(language: Language, expressions: Iterable[Expression], main: str) ->
 
 
 def glossary(expressions: Iterable[Expression]) -> str:
-    """Says which OEIS sequences the names stand for."""
-    obvious = ("isprime", "issquare", "prime", "primepi")
-    classics = [each.classic for each in called(expressions) if each.classic and each.name not in obvious]
-    return ", where " + ", ".join(f"{each.name} = {each.label}" for each in classics) if classics else ""
+    """Says what the names stand for."""
+    obvious = ("isprime", "issquare", "prime", "primepi", "factorial", *SPELLED_OUT)
+    meanings = [
+        f"{each.name} = {each.classic.label}" if each.classic else f"{each.name}{_MEANINGS[each.name]}"
+        for each in called(expressions)
+        if each.name not in obvious
+    ]
+    return f", where {', '.join(meanings)}" if meanings else ""

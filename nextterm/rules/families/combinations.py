@@ -1,6 +1,6 @@
 """Compositions, convolutions, sums and products of basic functions of n, such as sigma(2*n+1) - phi(n)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from math import gcd
@@ -85,7 +85,9 @@ def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
             (value - values[0] - i * (values[1] - values[0])) // common for i, value in enumerate(values)
         ]
         sums.append(catalogue.fingerprints(*catalogue.digest(reduced), window)[:1])
-    searches = [(_as_sum, np.concatenate(sums), 0)]
+    searches: list[tuple[Callable[..., Expression | None], np.ndarray, int]] = [
+        (_as_sum, np.concatenate(sums), 0)
+    ]
     if own[1] != catalogue.MISSING:
         searches.append(
             (_as_product, np.concatenate([own[1] - partners[1], own[1] + partners[1]]), LOG_TOLERANCE)

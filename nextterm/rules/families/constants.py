@@ -7,8 +7,9 @@ from flint import ctx
 
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules.arithmetic.reals.bases import Basis, all_bases, simplest_bases
-from nextterm.rules.arithmetic.reals.equations import GUARD_BITS, ExpandedRoot, ball, find_equation
 from nextterm.rules.arithmetic.reals.expansions import Digits, Expansion, precision, readings
+from nextterm.rules.arithmetic.reals.relations import GUARD_BITS, ball, find_equation
+from nextterm.rules.arithmetic.reals.roots import ExpandedRoot
 from nextterm.rules.arithmetic.reals.table import famous_constants, related_constants
 from nextterm.rules.arithmetic.reals.terms import ONE, Real, X
 from nextterm.rules.evidence import information, propose
@@ -34,7 +35,7 @@ class _Search:
         with ctx.workprec(accuracy + GUARD_BITS):
             x = ball(self.numbers[scaling])
             equation = find_equation(terms, [term.at(x) for term in terms], accuracy)
-        return equation and ExpandedRoot(equation, self.scalings[scaling], self.terms)
+        return ExpandedRoot(equation, self.scalings[scaling], self.terms) if equation else None
 
     def candidates(self, basis: Basis) -> list[Candidate]:
         accuracy = basis.bits_a_term * len(basis.terms)

@@ -4,11 +4,12 @@ The terms confine c to an interval. A constant in it that is much simpler than i
 Otherwise the interval still tells which next terms are likely.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, takewhile
-from math import floor, log2
+from math import ceil, floor, log2
 
 import numpy as np
 from flint import arb, ctx
@@ -16,10 +17,12 @@ from flint import arb, ctx
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
 from nextterm.rules.arithmetic.formulas import definition_of_a, from_index
 from nextterm.rules.arithmetic.hunches import hunch
+from nextterm.rules.arithmetic.reals.programs import SURD_BITS, decimal_program, floor_of_multiple, in_python
 from nextterm.rules.arithmetic.reals.table import simplest_between
 from nextterm.rules.arithmetic.reals.terms import Real, X, fraction, function, log, sqrt, whole
 from nextterm.rules.evidence import information, propose
 from nextterm.rules.notation import shifted
+from nextterm.rules.programs import loda_program
 
 ORDER = 58
 
@@ -33,6 +36,7 @@ _GROWTHS = [
     *(X, X**2, X**3, sqrt(X), X ** fraction(3, 2), log(X), X * log(X), X * (X + 1) / 2),
     *(whole(2) ** X, whole(10) ** X, function("gamma({} + 1)", lambda x: (x + 1).gamma())(X)),
 ]
+_WHOLE_GROWTHS = (X, X**2, X**3, whole(2) ** X, whole(10) ** X)
 _SHAPES: list[Callable[[Real], Real]] = [
     *(lambda c, growth=growth: growth if c.text == "1" else c * growth for growth in _GROWTHS),  # type: ignore[misc]
     lambda c: c**X,
@@ -77,11 +81,35 @@ class Rounded(Rule):
         return f"a(n) = {rounding}({self._text(offset)}){from_index(self.head, offset)}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        if language != "pari":
+        index, sign = shifted("n", self.start - offset), "-" if self.rounding == "ceil" else "+"
+        if language == "loda":
+            return self._in_loda(index, offset)
+        digits = "150 + 6*({})" if re.search(r"\^x|gamma\(x", self.real.text) else "150"
+        if language == "pari":
+            body = f"localprec({digits.format(index)}); {self.rounding}({self._text(offset)} {sign} 2.^-128)"
+            return definition_of_a(language, self.head, offset, body) + "\n"
+        nudged = in_python(f"{self.real.text}{' + 1/2' * (self.rounding == 'round')} {sign} 2^-128")
+        rounding = ceil if self.rounding == "ceil" else floor
+        main = (
+            f"def rounded(x):\n    with localcontext(prec={digits.format('int(x)')}):\n"
+            f"        return {rounding.__name__}({nudged})\n\n\n"
+        )
+        main += definition_of_a(language, self.head, offset, f"rounded(Decimal({index}))")
+        return decimal_program(main, rounding)
+
+    def _in_loda(self, index: str, offset: int) -> str | None:
+        """For rational functions, and for a root times a whole function."""
+        if not re.search(r"[A-Za-z]{2}|\^\(\d+/", self.real.text):
+            return loda_program(f"{self.rounding}({self._text(offset)})", offset, self.head)
+        growth = next((each for each in _WHOLE_GROWTHS if self.real.text.endswith(f"*{each.text}")), None)
+        if growth is None:
             return None
-        nudged = f"{self._text(offset)} {'-' if self.rounding == 'ceil' else '+'} 2.^-128"
-        digits = f"localprec(100 + 6*abs({shifted('n', self.start - offset)})); "
-        return definition_of_a(language, self.head, offset, f"{digits}{self.rounding}({nudged})") + "\n"
+        with ctx.workprec(2 * SURD_BITS):
+            constant = self.real.at(arb(1)) / growth.at(arb(1))
+        multiplier = f"{'2*' * (self.rounding == 'round')}{growth.with_variable(index)}"
+        whole = floor_of_multiple(constant, multiplier)
+        forms = {"floor": "{0}", "round": "({0} + 1)//2", "ceil": "{0} + ({1} > 0)"}
+        return whole and loda_program(forms[self.rounding].format(whole, multiplier), offset, self.head)
 
 
 @cache

@@ -13,10 +13,11 @@ from nextterm.core import Candidate, Effort, Language, Rule, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, Style, Written, call
 from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, is_disguise, values_of
 from nextterm.rules.arithmetic.functions import common_functions, function_table, table_rows
+from nextterm.rules.arithmetic.loda import in_loda
 from nextterm.rules.arithmetic.operators import ATOM, EXACT_FLOATS, MOST_POWER_BITS
 from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.rules.evidence import information, propose
-from nextterm.rules.notation import initial_values, shifted
+from nextterm.rules.notation import initial_values
 from nextterm.rules.programs import recurrence_program, stored_term
 
 ORDER = 56
@@ -74,13 +75,13 @@ class Iteration(Rule):
         return terms[len(self.terms) :]
 
     def describe(self, offset: int = 0) -> str:
-        text = self.expression.write("text", shifted("n", -offset))
+        text = self.expression.write("text", "n", -offset)
         return f"a(n) = {text}{initial_values(self.terms[: self.given], offset)}{glossary([self.expression])}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
+        step = self.expression.write("python" if language == "loda" else language, "n", -offset)
         if language == "loda":
-            return None
-        step = self.expression.write(language, shifted("n", -offset))
+            return in_loda(step, offset, self.terms[: self.given])
         step = re.sub(r"\ba\(n-(\d)\)", lambda lag: stored_term(language, int(lag[1]), offset), step)
         main = recurrence_program(language, self.terms[: self.given], step, offset)
         return main and program(language, [self.expression], main.rstrip())

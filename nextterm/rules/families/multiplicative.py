@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import prod
 
+from nextterm.classics.divisors import phi
 from nextterm.classics.primitives import factor
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
 from nextterm.rules.arithmetic.prime_powers import (
@@ -78,6 +79,8 @@ class FromPrimePowers(Rule):
 
     def code(self, language: Language, offset: int = 0) -> str | None:
         if language == "loda" or not (self.primes and self.step and self.step_serves_two):
+            return None
+        if len(self.primes.classes) < phi(self.primes.modulus):
             return None
         modulus, neutral, index = self.primes.modulus, int(not self.is_additive), shifted("n", 1 - offset)
         cases = [(f"p == {p}", str(value)) for p, value in self._exceptions.items()]

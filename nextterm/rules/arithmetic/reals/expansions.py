@@ -11,6 +11,7 @@ from operator import mul
 from flint import arb
 
 from nextterm.core import Terms
+from nextterm.rules.notation import shifted
 
 Interval = tuple[Fraction, Fraction]
 
@@ -29,6 +30,10 @@ class Expansion(ABC):
     @abstractmethod
     def pari(self, position: str) -> str:
         """The term at `position`, from 0, of the number x."""
+
+    @abstractmethod
+    def python(self, position: str) -> str:
+        """Statements that return the term at `position`, from 0, of the fraction x."""
 
     def scalings(self) -> "list[Expansion]":
         """The same terms with the point elsewhere, starting with itself."""
@@ -67,7 +72,10 @@ class Digits(Expansion):
         return "the decimal digits" if self.base == 10 else f"the base-{self.base} digits"
 
     def pari(self, position: str) -> str:
-        return f"floor(x*{self.base}^({position} - ({self.point})))%{self.base}"
+        return f"floor(x*{self.base}^({shifted(position, -self.point)}))%{self.base}"
+
+    def python(self, position: str) -> str:
+        return f"return int(x * Fraction({self.base}) ** ({shifted(position, -self.point)})) % {self.base}"
 
     def scalings(self) -> list[Expansion]:
         return [Digits(self.base, point) for point in (0, -1, 1, -2, 2, -3)]
@@ -93,6 +101,9 @@ class ContinuedFraction(Expansion):
     def pari(self, position: str) -> str:
         return f"contfrac(x)[{position} + 1]"
 
+    def python(self, position: str) -> str:
+        return f"for _ in range({position}):\n    x = 1 / (x % 1)\nreturn int(x)"
+
 
 @dataclass(frozen=True)
 class Engel(Expansion):
@@ -116,6 +127,9 @@ class Engel(Expansion):
 
     def pari(self, position: str) -> str:
         return f"for(i=1, {position}, x=x*ceil(1/x) - 1); ceil(1/x)"
+
+    def python(self, position: str) -> str:
+        return f"for _ in range({position}):\n    x = -1 % x\nreturn -(-1 // x)"
 
 
 def precision(interval: Interval) -> float:

@@ -36,6 +36,12 @@ class Features(Axis):
         outer = np.array([0, *(function.cost for function in tabled_functions())])
         return (self.arguments.costs[:, None] + outer).ravel()
 
+    def row(self, feature: Expression) -> int:
+        arguments, functions = self.arguments.choices, tabled_functions()
+        if isinstance(feature, Call) and feature not in arguments:
+            return self.row(feature.argument) + functions.index(feature.function) + 1
+        return arguments.index(feature) * (len(functions) + 1)
+
     def values(self, sample: Sample) -> np.ndarray:
         arguments = sample[self.arguments].T
         values = np.empty((*arguments.shape, len(tabled_functions()) + 1), dtype=np.float32)
@@ -57,15 +63,7 @@ class Selection(Axis):
 
     def __init__(self, choices: Sequence[Expression]) -> None:
         super().__init__(choices)
-        arguments, functions = features().arguments.choices, tabled_functions()
-        self._rows = [
-            arguments.index(choice) * (len(functions) + 1)
-            if choice in arguments
-            else arguments.index(choice.argument) * (len(functions) + 1)
-            + functions.index(choice.function)
-            + 1  # type: ignore[attr-defined]
-            for choice in choices
-        ]
+        self._rows = [features().row(choice) for choice in choices]
 
     def values(self, sample: Sample) -> np.ndarray:
         return sample[features()][self._rows].astype(float)

@@ -9,9 +9,10 @@ import numpy as np
 
 from nextterm.classics import OutOfReach
 from nextterm.core import Language, Rule, Terms
-from nextterm.rules.arithmetic.expressions import Expression, N, apply
+from nextterm.rules.arithmetic.expressions import Call, Expression, N, Not, Operation, apply
 from nextterm.rules.arithmetic.formulas import definition_of_a, from_index, values_of
 from nextterm.rules.arithmetic.functions import Undefined
+from nextterm.rules.arithmetic.loda import in_loda
 from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.transforms.base import shifted
 
@@ -63,6 +64,24 @@ def members(conditions: Sequence[Expression], first: int, stride: int, steps: in
         first, steps, size = first + size * stride, steps - size, min(4 * size, LARGEST_BLOCK)
 
 
+def _guards(expression: Expression, first: int) -> Iterator[Expression]:
+    """Conditions under which the expression is defined from `first` on. A program must test them before it."""
+    if isinstance(expression, Operation) and expression.sign == "and":
+        yield from _guards(expression.left, first)
+        yield from (apply("or", Not(expression.left), each) for each in _guards(expression.right, first))
+        return
+    for inner in vars(expression).values():
+        if isinstance(inner, Expression):
+            yield from _guards(inner, first)
+    match expression:
+        case Operation("/", dividend, divisor):
+            yield apply("divides", divisor, dividend)
+        case Call(function, argument) if function.name != "isprime":
+            line = argument.as_line()
+            if not (line and line[0] >= 0 and argument.at(first) >= function.least):
+                yield apply(">=", argument, function.least)
+
+
 @dataclass(frozen=True)
 class Listing(Rule):
     """After `head`, the terms are form(k) for each k from `first` on that meets the conditions.
@@ -95,10 +114,15 @@ class Listing(Rule):
         return f"a(n){from_index(self.head, offset)} lists {listed}{glossary([self._condition, self.form])}"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        if language == "loda":
-            return None
-        condition, form = self._condition.write(language, "k"), self.form.write(language, "k")
+        guarded = [part for each in self.conditions for part in (*_guards(each, self.first), each)]
+        test = all_of(list(dict.fromkeys(guarded))) if guarded else self._condition
+        condition, form = (
+            each.write("python" if language == "loda" else language, "k") for each in (test, self.form)
+        )
         position, before = shifted(-offset - len(self.head)), self.first - self.stride
+        if language == "loda":
+            listed = f"({form} for k in count({self.first}, {self.stride}) if {condition})"
+            return in_loda(f"nth({listed}, {position})", offset, self.head)
         if language == "python":
             search = (
                 f"def listed(index, found=[]):\n"

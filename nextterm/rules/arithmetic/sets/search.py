@@ -149,7 +149,7 @@ def find_conditions(sieve: Sieve, known: list[Expression]) -> Sieve:
     are_primes = is_prime in sieve.conditions
     with np.errstate(all="ignore"):
         screens = [screen for screen in _screens(sieve.members, are_primes) if screen and len(screen.costs)]
-        single = [Not(is_prime)]
+        single: list[Expression] = [Not(is_prime)]
         if are_primes and len(odd := sieve.members[(sieve.members > 2) & (sieve.members < TABLE_SIZE)]) >= 12:
             single = list(quadratic.splitting_conditions(odd.astype(np.int64).tolist()))
         while len(sieve.others) and len(sieve.conditions) < MOST_CONDITIONS:

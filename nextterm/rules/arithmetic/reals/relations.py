@@ -1,5 +1,6 @@
-"""A real number as a root of an integer relation between terms, and the rule that a sequence expands it."""
+"""A real number as a root of an integer relation between terms, which LLL finds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,15 +8,13 @@ from math import gcd, log2
 
 from flint import arb, ctx, fmpz_mat
 
-from nextterm.core import Language, Rule, Terms
 from nextterm.rules.arithmetic.operators import PRODUCT
-from nextterm.rules.arithmetic.reals.expansions import Engel, Expansion, precision
 from nextterm.rules.arithmetic.reals.terms import ONE, Real, X
 from nextterm.rules.evidence import bits
-from nextterm.rules.notation import combination, shifted
+from nextterm.rules.notation import combination, power
 
 GUARD_BITS = 64
-MOST_BITS = 40_000
+LLL_DELTA = 0.85
 
 
 def ball(number: Fraction) -> arb:
@@ -58,13 +57,29 @@ class Equation:
             (factor, "" if term is ONE else term.at_least(PRODUCT)) for factor, term in summands
         )
 
+    def _polynomial(self) -> dict[int, int] | None:
+        """The coefficient of each exponent, if all terms are powers of x, without a common power."""
+        if not all(re.fullmatch(r"1|x(\^\d+)?", term.text) for _, term in self.summands):
+            return None
+        exponents = [0 if term is ONE else int(term.text[2:] or 1) for _, term in self.summands]
+        return {exponent - min(exponents): factor for exponent, (factor, _) in zip(exponents, self.summands)}
+
     @property
     def left_side(self) -> str:
         sign = 1 if self.summands[0][0] > 0 else -1
+        if polynomial := self._polynomial():
+            return combination(
+                (sign * factor, power("x", exponent)) for exponent, factor in polynomial.items()
+            )
         return self._sum([(sign * factor, term) for factor, term in self.summands])
 
     def closed_form(self) -> str | None:
-        """x, if the equation is linear in it."""
+        """x, if the equation is linear in it or in a power of it."""
+        if (polynomial := self._polynomial()) and len(polynomial) == 2:
+            degree = max(polynomial)
+            radicand = Fraction(-polynomial[0], polynomial[degree])
+            base = radicand if radicand.denominator == 1 else f"({radicand})"
+            return {1: f"{radicand}", 2: f"sqrt({radicand})"}.get(degree, f"{base}^(1/{degree})")
         with_x = [(factor, term) for factor, term in self.summands if term.has_x]
         if len(with_x) > 1 or with_x[0][1] is not X:
             return None
@@ -82,50 +97,10 @@ def find_equation(terms: Sequence[Real], values: Sequence[arb], accuracy: int) -
     scale, size = arb(2) ** accuracy / largest, len(terms)
     lattice = fmpz_mat(size, size + 1)
     for row, value in enumerate(values):
-        lattice[row, row], lattice[row, size] = 1, (value * scale).mid().floor().unique_fmpz()
-    reduced = lattice.lll(delta=0.85)
+        lattice[row, row], lattice[row, size] = 1, (value * scale).mid().floor().unique_fmpz() or 0
+    reduced = lattice.lll(False, LLL_DELTA)
     found = [int(reduced[0, column]) for column in range(size)]
     used = [(factor // gcd(*found), term) for factor, term in zip(found, terms) if factor]
     if size / 2 * log2(sum(factor * factor for factor in found) + 1) > accuracy - 8 - size / 2:
         return None
     return Equation(tuple(used)) if len(used) > 1 and any(term.has_x for _, term in used) else None
-
-
-@dataclass(frozen=True)
-class ExpandedRoot(Rule):
-    equation: Equation
-    expansion: Expansion
-    terms: Terms
-
-    def extend(self, count: int) -> list[int]:
-        """Nothing unless the root also gives the terms. The precision doubles until there are enough."""
-        interval = self.expansion.interval(self.terms)
-        given, found = len(self.terms), []
-        accuracy = int(precision(interval) * (1 + count / given)) + GUARD_BITS
-        for _ in range(4):
-            accuracy = min(accuracy, MOST_BITS)
-            root = self.equation.root(sum(interval, Fraction(0)) / 2, accuracy)
-            if root is None:
-                break
-            with ctx.workprec(accuracy + GUARD_BITS):
-                found = self.expansion.expand(root, given + count)
-            if tuple(found[:given]) != self.terms[: len(found)]:
-                return []
-            if len(found) == given + count or accuracy == MOST_BITS:
-                break
-            accuracy *= 2
-        return found[given:]
-
-    def describe(self, offset: int = 0) -> str:
-        near = float(self.expansion.interval(self.terms)[0])
-        number = self.equation.closed_form() or f"the root x = {near:.6g}... of {self.equation.left_side} = 0"
-        return f"a(n) lists {self.expansion.title()} of {number}"
-
-    def code(self, language: Language, offset: int = 0) -> str | None:
-        if language != "pari":
-            return None
-        low, high = sorted(self.expansion.interval(self.terms[:30]))
-        root = self.equation.closed_form() or f"solve(x={low}, {high}, {self.equation.left_side})"
-        position = shifted("n", -offset)
-        digits = f"100 + ({position})^2" if isinstance(self.expansion, Engel) else f"100 + 3*({position})"
-        return f"a(n) = localprec({digits}); my(x={root}); {self.expansion.pari(position)};\n"
