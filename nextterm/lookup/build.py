@@ -1,19 +1,19 @@
 """Making an index, and adding to one."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from nextterm.core import InputError
+from nextterm.lookup.catalogue import Catalogue, precedence
 from nextterm.lookup.container import write_arrays
-from nextterm.lookup.index import FILE_NAME, VERSION, Index, Known, digest, parse_text, stored_text
-from nextterm.lookup.parts import indexed_parts
+from nextterm.lookup.index import FILE_NAME, VERSION, Index, Known, digest, packed, parse_text
+from nextterm.lookup.parts import WHOLE, indexed_parts
+from nextterm.lookup.relations import repeat_table
 from nextterm.lookup.tokens import ALPHABETS, POSITION_BITS, WINDOW, Alphabet, Strands, sort_keys
 
-A_NUMBER = re.compile(r"A[0-9]{6,7}")
 _SOURCES_AT_ONCE = 1_000
 _POSITIONS_AT_ONCE = 1 << 14
 
@@ -24,44 +24,22 @@ def build_index(folder: Path, known: Iterable[Known]) -> int:
     The file is replaced in one step at the end, and is left alone if nothing is new.
     """
     path = Path(folder) / FILE_NAME
-    old_labels, old_names = _read_catalogue(Index(folder)) if path.exists() else ({}, {})
-    labels, names = dict(old_labels), dict(old_names)
-    for entry in known:
-        label, text = " ".join(entry.label.split()), stored_text(entry.terms)
-        if text and (text not in labels or _precedence(label) < _precedence(labels[text])):
-            labels[text] = label
-        if name := " ".join(entry.name.split()):
-            names[label] = name
-    labels = _without_shorter_copies(labels)
-    if not path.exists() or (labels, names) != (old_labels, old_names):
-        write_arrays(path, VERSION, _arrays(labels, names))
-    return len(labels)
+    stamp = _stamp(path)
+    old = Catalogue.of(Index(folder)) if stamp else Catalogue()
+    catalogue = Catalogue(set(old.entries), dict(old.names))
+    for each in known:
+        catalogue.add(each)
+    catalogue.drop_shorter_copies()
+    if not stamp or catalogue != old:
+        arrays = _arrays(catalogue)
+        if _stamp(path) != stamp:
+            raise InputError(f"{path}: another process changed it meanwhile; run this command again")
+        write_arrays(path, VERSION, arrays)
+    return len({text for _, text in catalogue.entries})
 
 
-def _read_catalogue(index: Index) -> tuple[dict[bytes, str], dict[str, str]]:
-    """The label of each text of terms, and the name of each label."""
-    labels, names = {}, index.spare_names()
-    for source in range(len(index)):
-        label, name = index.title(source)
-        labels[index.text(source)] = label
-        if name:
-            names[label] = name
-    return labels, names
-
-
-def _precedence(label: str) -> tuple[bool, str]:
-    """Equal sequences are stored once, under the lowest A-number if they have one."""
-    return not A_NUMBER.fullmatch(label), label
-
-
-def _without_shorter_copies(labels: dict[bytes, str]) -> dict[bytes, str]:
-    """Leaves out a sequence if another of the same label starts with it."""
-    ordered = sorted((label, text + b",") for text, label in labels.items())
-    return {
-        text[:-1]: label
-        for (label, text), (next_label, next_text) in zip(ordered, [*ordered[1:], ("", b"")])
-        if label != next_label or not next_text.startswith(text)
-    }
+def _stamp(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
 
 
 def _blobs(name: str, blobs: Sequence[bytes]) -> dict[str, np.ndarray]:
@@ -69,24 +47,35 @@ def _blobs(name: str, blobs: Sequence[bytes]) -> dict[str, np.ndarray]:
     return {name: np.frombuffer(b"".join(blobs), np.uint8), f"{name}_starts": starts}
 
 
-def _arrays(labels: dict[bytes, str], names: dict[str, str]) -> dict[str, np.ndarray]:
-    # In the order of their digests, the sources are a fair sample wherever only some are read, and the
-    # file depends neither on the order of adding nor on how it was split.
-    digests = sorted((digest(text), text) for text in labels)
-    texts = [text for _, text in digests]
-    used = set(labels.values())
-    spare_names = {label: name for label, name in sorted(names.items()) if label not in used}
-    arrays = {
-        "digests": np.array([number for number, _ in digests], np.uint64),
-        **_blobs("texts", texts),
-        **_blobs("titles", [f"{labels[text]}\n{names.get(labels[text], '')}".encode() for text in texts]),
-        "spare_names": np.frombuffer(json.dumps(spare_names).encode(), np.uint8),
+def _arrays(catalogue: Catalogue) -> dict[str, np.ndarray]:
+    # Among equal matches the search meets the lowest A-number first, which is the best known.
+    entries = sorted(catalogue.entries, key=lambda entry: (precedence(entry[0]), entry[1]))
+    numbers: dict[bytes, int] = {}
+    labels: list[str] = []
+    other_labels, names = [], catalogue.names
+    for label, text in entries:
+        if text in numbers:
+            other_labels.append((label, numbers[text]))
+        else:
+            numbers[text] = len(labels)
+            labels.append(label)
+    texts = list(numbers)
+    digests = np.array([digest(text) for text in texts], np.uint64)
+    unshown = {"labels": other_labels, "names": {key: names[key] for key in sorted(names.keys() - labels)}}
+    arrays: dict[str, np.ndarray] = {
+        "digests": np.sort(digests),
+        "digest_sources": np.argsort(digests).astype(np.uint32),
+        **_blobs("texts", list(map(packed, texts))),
+        **_blobs("titles", [f"{label}\n{names.get(label, '')}".encode() for label in labels]),
+        "unshown": np.frombuffer(json.dumps(unshown).encode(), np.uint8),
     }
     strands, sources, parts = _strands(texts)
     if strands.starts[-1] >> POSITION_BITS:
         raise InputError(f"an index holds at most {1 << POSITION_BITS:,} terms")
     arrays["strand_starts"] = strands.starts
-    arrays["strand_sources"], arrays["strand_parts"] = np.array(sources, np.int64), np.array(parts, np.uint8)
+    arrays["strand_sources"], arrays["strand_parts"] = np.array(sources, np.uint32), np.array(parts, np.uint8)
+    wholes = np.flatnonzero(arrays["strand_parts"] == WHOLE)
+    arrays["repeat_strands"], arrays["repeats"] = repeat_table(strands, wholes)
     for alphabet in ALPHABETS:
         arrays[f"{alphabet.name}_tokens"] = strands.tokens[alphabet]
         arrays[f"{alphabet.name}_buckets"], arrays[f"{alphabet.name}_entries"] = _table(alphabet, strands)

@@ -12,13 +12,13 @@ from pathlib import Path
 import click
 import numpy as np
 
-from nextterm.cli import run
-from nextterm.core import Terms
-from nextterm.files import atomic_path
+from nextterm.checkpoint import Checkpoint
+from nextterm.core import InputError, Terms
 from nextterm.formats.kaggle import read_rows
 from nextterm.lookup.index import Index
-from nextterm.lookup.network import WEIGHTS, Network
+from nextterm.lookup.network import CHECKPOINT_KIND, WEIGHTS, Network
 from nextterm.lookup.propose import KIND_NUMBERS, Proposer, RowHits
+from nextterm.lookup.search import FEATURES
 from nextterm.lookup.support import value_features
 
 HIDDEN = 48
@@ -81,7 +81,7 @@ def fit_network(examples: Sequence[Example], epochs: int = EPOCHS) -> Network:
 
 def _hit_example(proposer: Proposer, hits: RowHits, answer: int) -> Example:
     """Hits that give no whole number are left out, since they never become candidates."""
-    confirmed = [proposer.confirm(view, *place) for view, place in zip(hits.views, hits.places)]
+    confirmed = [proposer.confirm(hit) for hit in hits.hits]
     usable = np.array([found is not None for found in confirmed], bool)
     right = np.array([found[0] == answer for found in confirmed if found], bool)
     return Example(hits.features[usable], hits.kinds[usable], right)
@@ -107,24 +107,28 @@ def fit(index: Index, sequences: Sequence[Terms]) -> dict[str, Network]:
     return {"hits": proposer.hit_network, "values": fit_network(examples)}
 
 
-def save(networks: dict[str, Network], path: Path) -> None:
+def save(networks: dict[str, Network], rows: int, path: Path) -> None:
     arrays = {
         f"{name}.{field}": array for name, net in networks.items() for field, array in asdict(net).items()
     }
-    with atomic_path(path) as scratch:
-        np.savez(scratch, **arrays)
+    settings = {"kinds": list(KIND_NUMBERS), "features": FEATURES}
+    Checkpoint({"kind": CHECKPOINT_KIND, "settings": settings, "rows": rows}, arrays).save(path)
 
 
 @click.command(help=__doc__)
 @click.argument("index", type=Path)
-@click.argument("rows", type=Path)
+@click.argument("rows", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "--count", default=30_000, show_default=True, help="Use this many rows from the end of the file."
 )
 @click.option("-o", "--output", type=Path, default=WEIGHTS, help="By default the package's own weights.")
 def command(index: Path, rows: Path, count: int, output: Path) -> None:
-    save(fit(Index(index), list(read_rows(rows).values())[-count:]), output)
+    try:
+        sequences = list(read_rows(rows).values())[-count:]
+        save(fit(Index(index), sequences), len(sequences), output)
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
 
 
 if __name__ == "__main__":
-    run(command)
+    command()

@@ -1,22 +1,28 @@
 """The stored index, open for reading. docs/lookup.md gives the format."""
 
+import binascii
 import hashlib
 import json
-from collections.abc import Iterator
+import re
+from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from nextterm.core import InputError, Terms
-from nextterm.lookup.container import map_arrays
+from nextterm.lookup.container import MappedFile
 from nextterm.lookup.parts import part_of
 from nextterm.lookup.tokens import ALPHABETS, POSITION_BITS, Alphabet, Strands, sort_keys
 
-VERSION = 1
+A_NUMBER = re.compile(r"A[0-9]{6,7}")
+VERSION = 2
 FILE_NAME = "known.index"
-MAX_TERMS = 2_000
-MAX_BITS = 14_000
+MAX_TERMS = 10_000
+MAX_BITS = 2_000_000
+_TO_HEX, _FROM_HEX = bytes.maketrans(b",-", b"ab"), bytes.maketrans(b"ab", b",-")
 _POSITION_MASK = np.uint64((1 << POSITION_BITS) - 1)
 
 
@@ -29,12 +35,21 @@ class Known:
     name: str = ""
 
 
-def stored_text(terms: Terms) -> bytes:
-    """The terms as far as the index keeps them: the first MAX_TERMS, up to one of more than MAX_BITS."""
+def stored_terms(terms: Terms) -> Terms:
+    """The terms as far as the index keeps them: at most MAX_TERMS, of at most MAX_BITS together."""
     kept = terms[:MAX_TERMS]
-    if kept and max(max(kept), -min(kept)).bit_length() > MAX_BITS:
-        kept = kept[: next(place for place, term in enumerate(kept) if term.bit_length() > MAX_BITS)]
-    return ",".join(map(str, kept)).encode()
+    if sum(map(int.bit_length, kept)) <= MAX_BITS:
+        return kept
+    return kept[: bisect_right(list(accumulate(map(int.bit_length, kept))), MAX_BITS)]
+
+
+def stored_text(terms: Terms) -> bytes:
+    return ",".join(map(str, stored_terms(terms))).encode()
+
+
+def packed(text: bytes) -> bytes:
+    """Two characters a byte. `Index.text` undoes it."""
+    return binascii.unhexlify(text.translate(_TO_HEX) + b"f" * (len(text) % 2))
 
 
 def parse_text(text: bytes) -> Terms:
@@ -50,37 +65,33 @@ class Index:
         path = Path(folder) / FILE_NAME
         if not path.is_file():
             raise InputError(f"{folder}: holds no index; make one with `nextterm index`")
-        self.arrays = arrays = map_arrays(path, VERSION)
-        self.strands = Strands(
-            arrays["strand_starts"], {key: arrays[f"{key.name}_tokens"] for key in ALPHABETS}
-        )
-        self.strand_sources, self.strand_parts = arrays["strand_sources"], arrays["strand_parts"]
+        self.file = MappedFile(path, VERSION)
+        self.arrays = arrays = self.file.arrays
+        try:
+            tokens = {key: arrays[f"{key.name}_tokens"] for key in ALPHABETS}
+            self.strands = Strands(arrays["strand_starts"], tokens)
+            self.strand_sources, self.strand_parts = arrays["strand_sources"], arrays["strand_parts"]
+        except KeyError:
+            raise self.file.damaged() from None
 
     def __len__(self) -> int:
         return len(self.arrays["digests"])
-
-    def __iter__(self) -> Iterator[Known]:
-        return map(self.known, range(len(self)))
 
     def _blob(self, name: str, source: int) -> bytes:
         starts = self.arrays[f"{name}_starts"]
         return self.arrays[name][starts.item(source) : starts.item(source + 1)].tobytes()
 
     def text(self, source: int) -> bytes:
-        return self._blob("texts", source)
+        return binascii.hexlify(self._blob("texts", source)).translate(_FROM_HEX, b"f")
 
     def title(self, source: int) -> tuple[str, str]:
         """The label and the name."""
         label, _, name = self._blob("titles", source).decode().partition("\n")
         return label, name
 
-    def known(self, source: int) -> Known:
-        label, name = self.title(source)
-        return Known(label, parse_text(self.text(source)), name)
-
-    def spare_names(self) -> dict[str, str]:
-        """Names of labels that have no terms yet."""
-        return json.loads(self.arrays["spare_names"].tobytes())
+    def unshown(self) -> dict[str, Any]:
+        """What no title shows: further "labels", each with its source, and the "names" of other labels."""
+        return json.loads(self.arrays["unshown"].tobytes())
 
     def strand_terms(self, strand: int) -> Terms:
         return part_of(
@@ -93,7 +104,8 @@ class Index:
         place = digests.searchsorted(wanted)
         if place == len(digests) or digests[place] != wanted:
             return 0, 0
-        first, last = self.strand_sources.searchsorted([place, place + 1])
+        source = self.arrays["digest_sources"].item(place)
+        first, last = self.strand_sources.searchsorted(np.array([source, source + 1], np.uint32))
         return self.strands.starts.item(first), self.strands.starts.item(last)
 
     def neighbours(

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from math import gcd
 
 from nextterm.core import Rule, Terms
-from nextterm.lookup.build import A_NUMBER
-from nextterm.lookup.index import Index
+from nextterm.lookup.index import A_NUMBER, Index
 from nextterm.lookup.parts import PARTS
 from nextterm.lookup.tokens import WINDOW
 from nextterm.transforms.base import exact_quotient, shifted, until_none
@@ -21,7 +20,6 @@ class Match(Rule):
     factor: int = 1
     shift: int = 0
     divisor: int = 1
-    title: str = "a known sequence"
 
     @classmethod
     def affine(cls, terms: Terms, source: Terms, place: int) -> "Match | None":
@@ -62,7 +60,7 @@ class Match(Rule):
             extent = f"the last {length} of {given} terms"
         else:
             extent = f"{sum(agreements)} of {given} terms"
-        return f"a(n) = {self._formula(offset)} for {extent}, where s(1), s(2), ... are {self.title}"
+        return f"a(n) = {self._formula(offset)} for {extent}"
 
     def _formula(self, offset: int) -> str:
         text = f"s({shifted(self.place + 1 - len(self.terms) - offset)})"
@@ -72,6 +70,41 @@ class Match(Rule):
         if self.divisor == 1:
             return text
         return f"({text})/{self.divisor}" if self.shift else f"{text}/{self.divisor}"
+
+
+class Relation(Match):
+    """Each term is a function of the source's term at the same place."""
+
+    @property
+    def is_exact(self) -> bool:
+        return False
+
+    def _table(self) -> dict[int, int]:
+        return dict(zip(self.source, self.terms))
+
+    def agreements(self) -> list[bool]:
+        table = self._table()
+        return [table[known] == term for known, term in zip(self.source, self.terms)][::-1]
+
+    def extend(self, count: int) -> list[int]:
+        return until_none(map(self._table().get, self.source[self.place : self.place + count]))
+
+    def _formula(self, offset: int) -> str:
+        return f"a function of {super()._formula(offset)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Cited(Rule):
+    """Says what s is. It goes outermost, since lifting a rule renames the a(n) in a source's name too."""
+
+    rule: Rule
+    title: str
+
+    def extend(self, count: int) -> list[int]:
+        return self.rule.extend(count)
+
+    def describe(self, offset: int = 0) -> str:
+        return f"{self.rule.describe(offset)}, where s(1), s(2), ... are {self.title}"
 
 
 def title_of(index: Index, strand: int) -> str:

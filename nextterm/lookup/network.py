@@ -5,7 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nextterm.checkpoint import Checkpoint
+
 WEIGHTS = Path(__file__).with_name("weights.npz")
+CHECKPOINT_KIND = "the look-up's scorers"
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,9 @@ class Network:
     trust: np.ndarray
 
     @classmethod
-    def load(cls, name: str, path: Path = WEIGHTS) -> "Network":
-        with np.load(path, allow_pickle=False) as stored:
-            return cls(*(stored[f"{name}.{field}"] for field in cls.__dataclass_fields__))
+    def load(cls, name: str) -> "Network":
+        stored = Checkpoint.load(WEIGHTS, CHECKPOINT_KIND).arrays
+        return cls(*(stored[f"{name}.{field}"] for field in cls.__dataclass_fields__))
 
     def logits(self, features: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         # einsum adds in one order whatever the number of rows. BLAS does not.

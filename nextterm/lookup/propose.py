@@ -1,16 +1,19 @@
-"""From rows to candidates: search, score the hits, confirm the best, merge them by value, score the values."""
+"""From rows to candidates: search, score the hits, confirm the best, merge by value, score the values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from nextterm.core import Candidate, Terms
 from nextterm.lookup.index import Index
-from nextterm.lookup.matches import Match, title_of
+from nextterm.lookup.matches import Match, Relation
 from nextterm.lookup.network import Network
-from nextterm.lookup.search import search
+from nextterm.lookup.openings import Openings
+from nextterm.lookup.relations import Related, find_related
+from nextterm.lookup.search import FEATURES, search
 from nextterm.lookup.support import Confirmed, Support, value_features
 from nextterm.lookup.views import KINDS, View, views_of
 
@@ -23,14 +26,30 @@ _HOPELESS = 9.0
 _ROWS_AT_ONCE = 48
 
 
+Matcher = Callable[[Terms, Terms, int], Match | None]
+
+
+class Hit(NamedTuple):
+    view: View
+    strand: int
+    place: int
+    matcher: Matcher
+
+
 @dataclass(frozen=True)
 class RowHits:
-    """A row's hits: for each its view, (strand, place, is_affine), its features and its kind's number."""
+    """A row's hits, each with a line of features and the number of its kind."""
 
-    views: list[View]
-    places: list[tuple[int, int, bool]]
+    hits: list[Hit]
     features: np.ndarray
     kinds: np.ndarray
+
+    def with_relation(self, row: Terms, related: Related) -> "RowHits":
+        counts = {"bits": related.bits, "votes": related.votes, "rivals": related.rivals, "given": len(row)}
+        line = np.log1p(np.array([counts.get(name, 0) for name in FEATURES], np.float32))
+        hit = Hit(View("relation", None, row, row), related.strand, len(row), Relation)
+        kinds = np.append(self.kinds, KIND_NUMBERS["relation"])
+        return RowHits([*self.hits, hit], np.vstack([self.features, line]), kinds)
 
 
 class Proposer:
@@ -47,7 +66,11 @@ class Proposer:
         return Network.load("values")
 
     def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
-        return [self._candidates(row, self.supports(hits)) for row, hits in zip(rows, self.hits(rows))]
+        try:
+            return [self._candidates(row, self.supports(hits)) for row, hits in zip(rows, self.hits(rows))]
+        except (LookupError, ValueError):
+            self.index.file.verify()  # this is how damage inside a large index shows
+            raise
 
     def hits(self, rows: Sequence[Terms], own: Sequence[Terms] | None = None) -> Iterator[RowHits]:
         """No row finds the source whose terms are its `own`, by default its given ones."""
@@ -56,19 +79,24 @@ class Proposer:
             views_by_row = [views_of(row) for row in rows[batch]]
             counts = [len(views) for views in views_by_row]
             views = [view for views in views_by_row for view in views]
-            barred = np.repeat([self.index.span_of(row) for row in (own or rows)[batch]], counts, axis=0)
-            hits = search(self.index, views, barred)
-            kinds = np.array([KIND_NUMBERS[view.kind] for view in views])[hits.view]
-            hit_views = [views[number] for number in hits.view.tolist()]
-            places = list(zip(hits.strand.tolist(), hits.place.tolist(), hits.is_affine.tolist()))
-            bounds = hits.view.searchsorted(np.cumsum([0, *counts])).tolist()
-            for row in map(slice, bounds, bounds[1:]):
-                yield RowHits(hit_views[row], places[row], hits.features[row], kinds[row])
+            barred = [self.index.span_of(row) for row in (own or rows)[batch]]
+            found = search(self.index, views, np.repeat(barred, counts, axis=0))
+            kinds = np.array([KIND_NUMBERS[view.kind] for view in views])[found.view]
+            columns = (found.view, found.strand, found.place, found.is_affine)
+            hits = [
+                Hit(views[view], strand, place, Match.affine if is_affine else Match)
+                for view, strand, place, is_affine in zip(*(column.tolist() for column in columns))
+            ]
+            bounds = found.view.searchsorted(np.cumsum([0, *counts])).tolist()
+            for row, span, part in zip(rows[batch], barred, map(slice, bounds, bounds[1:])):
+                row_hits = RowHits(hits[part], found.features[part], kinds[part])
+                related = find_related(self.index, row, span)
+                yield row_hits.with_relation(row, related) if related else row_hits
 
-    def confirm(self, view: View, strand: int, place: int, is_affine: bool) -> tuple[int, Match] | None:
+    def confirm(self, hit: Hit) -> tuple[int, Match] | None:
         """The query's next term by one hit, if the exact terms give a whole number."""
-        source = self._strand_terms(strand)
-        match = Match.affine(view.terms, source, place) if is_affine else Match(view.terms, source, place)
+        view = hit.view
+        match = hit.matcher(view.terms, self._strand_terms(hit.strand), hit.place)
         continuation = match and match.extend(view.needed())
         value = view.next_term(tuple(continuation)) if continuation else None
         return None if match is None or value is None else (value, match)
@@ -79,16 +107,15 @@ class Proposer:
         best = sorted(range(len(logits)), key=logits.__getitem__, reverse=True)[:_MOST_TRIED]
         by_value: dict[int, list[Confirmed]] = {}
         floor = -np.inf
-        for hit in best:
-            if logits[hit] < floor or len(by_value) == _MOST_VALUES:
+        for number in best:
+            hit, logit = hits.hits[number], logits[number]
+            if logit < floor or len(by_value) == _MOST_VALUES:
                 break
-            if confirmed := self.confirm(hits.views[hit], *hits.places[hit]):
+            if confirmed := self.confirm(hit):
                 value, match = confirmed
-                found = Confirmed(
-                    hits.views[hit], match, hits.places[hit][0], logits[hit], hits.features[hit]
-                )
+                found = Confirmed(hit.view, match, hit.strand, logit, hits.features[number])
                 by_value.setdefault(value, []).append(found)
-                floor = max(floor, logits[hit] - _HOPELESS)
+                floor = max(floor, logit - _HOPELESS)
         supports = (Support.of(value, found) for value, found in by_value.items())
         return [support for support in supports if support.agreeing]
 
@@ -100,4 +127,5 @@ class Proposer:
         others = np.where(np.eye(len(logits), dtype=bool), 0, logits)
         odds = ((logits - np.logaddexp.reduce(others, axis=1)) / np.log(2)).tolist()
         best = sorted(range(len(odds)), key=odds.__getitem__, reverse=True)[:MAX_CANDIDATES]
-        return [supports[n].candidate(odds[n], title_of(self.index, supports[n].best.strand)) for n in best]
+        openings = Openings(self.index, row, self.index.span_of(row))
+        return [supports[n].candidate(odds[n], self.index, openings) for n in best]

@@ -12,19 +12,23 @@ from nextterm.lookup.views import View
 _TAIL = WINDOW + 8
 _DIRECT_TAIL = 128
 # Entries read on each side of an ending, and the most continuations kept, for the query and for an image.
-_REACH = {True: 32, False: 5}
+_REACH = {True: 40, False: 6}
 _KEPT = {True: 12, False: 2}
 _LEAST_BITS = {True: 0, False: 9}
 # A source may resemble the query without sharing its very end, so earlier endings are looked up too.
 _GAPS = (1, 2, 4, 8)
 _START = 10
+# A set shares terms with a larger or a smaller one without sharing its ending, so more of those are read.
+_SET_REACH = 150
 _GAP_REACH = 4
+_OVERLAP = 9
 
 FEATURES = (
-    "votes", "peers", "rivals", "crowd", "length", "bits", "agreement", "shortfall", "disagreement", "share",
-    "recent agreement", "given", "given before", "source before", "misalignment", "source after", "is later",
-    "is part", "is line", "shared", "repeats", "trend", "same step", "same term", "term", "step",
-    "source step", "next step", "usual step", "source term", "is affine",
+    "votes", "peers", "rivals", "crowd", "length", "bits", "agreement", "shortfall", "disagreement",
+    "within source", "within query", "share", "recent agreement", "given", "given before", "source before",
+    "misalignment", "source after", "is later", "is part", "is line", "shared", "repeats", "trend",
+    "same step", "same term", "term", "step", "source step", "next step", "usual step", "source term",
+    "is affine",
 )  # fmt: skip
 
 
@@ -106,6 +110,7 @@ class _Search:
         reach, endings = _by_kind(_REACH, self.direct), self.endings
         if self.alphabet == EXACT:
             direct = np.flatnonzero(self.direct)
+            reach[direct[(self.steps[direct, :8] > 0).all(axis=1)]] = _SET_REACH
             gaps = np.column_stack([np.tile(_GAPS, (len(direct), 1)), self.tail_lengths[direct] - _START])
             row, column = np.nonzero((gaps > 0) & (gaps + 3 <= self.tail_lengths[direct, None]))
             owner, back = direct[row], gaps[row, column]
@@ -132,14 +137,18 @@ class _Search:
         position, view, strand = self._positions(barred)
         place = position - known.starts[strand]
         ending = self.endings[view]
-        equal = (known.endings(self.alphabet, position, place) == ending) & (ending != NOTHING)
+        source_ending = known.endings(self.alphabet, position, place)
+        equal = (source_ending == ending) & (ending != NOTHING)
         length = np.where(equal.all(axis=1), WINDOW, equal.argmin(axis=1))
         bits = self.total_surprise[view, length]
         agreement = (equal * self.surprise[view]).sum(axis=1)
+        overlap = self._overlap(view, source_ending)
         following = known.tokens[self.alphabet][position]
 
         # Hits with one continuation are votes for it. The best of them stands for all.
-        order = np.lexsort((-agreement, -length, following, view))
+        merit = bits + agreement + overlap.sum(axis=1)
+        is_inside = place > length + self.alphabet.overhang
+        order = np.lexsort((is_inside, -merit, -length, view << 32 | following))
         is_new = _group_starts(view[order], following[order])
         group, best = np.cumsum(is_new) - 1, order[is_new]
         longest = np.zeros(len(self.stops), np.int64)
@@ -157,8 +166,7 @@ class _Search:
         ]
 
         direct = self.direct[view[best]]
-        merit = np.log2(share) + (bits[best] + agreement[best]) / 4
-        ranked = np.lexsort((-merit, view[best]))
+        ranked = np.lexsort((-np.log2(share) - merit[best] / 4, view[best]))
         is_kept = _ranks(_group_starts(view[best][ranked])) < _by_kind(_KEPT, direct[ranked])
         kept = ranked[is_kept & (bits[best][ranked] >= _by_kind(_LEAST_BITS, direct[ranked]))]
         hit = best[kept]
@@ -169,6 +177,7 @@ class _Search:
             agreement[hit],
             longest[view[hit]] - length[hit],
             self.total_surprise[view[hit], -1] - agreement[hit],
+            *overlap[hit].T,
         ]
         features = [
             *(np.log1p(np.maximum(count, 0)) for count in counts),
@@ -180,6 +189,18 @@ class _Search:
         is_affine = np.full(len(hit), self.alphabet == AFFINE)
         table = np.column_stack([*features, is_affine]).astype(np.float32)
         return view[hit], strand[hit], place[hit], is_affine, table
+
+    def _overlap(self, view: np.ndarray, source_ending: np.ndarray) -> np.ndarray:
+        """Bits of the query's last terms that the source has lately had, and the other way round."""
+        overlap = np.zeros((len(view), 2), np.float32)
+        if self.alphabet == EXACT:
+            hits = np.flatnonzero(self.direct[view])
+            ours, theirs = self.endings[view[hits]].T.copy(), source_ending[hits].T.copy()
+            surprise = self.surprise[view[hits]].T
+            for back in range(1, _OVERLAP):
+                overlap[hits, 0] += (theirs == ours[back]).any(axis=0) * surprise[back]
+                overlap[hits, 1] += ((ours == theirs[back]) * surprise).max(axis=0)
+        return overlap
 
     def _placement(
         self, view: np.ndarray, strand: np.ndarray, place: np.ndarray, length: np.ndarray

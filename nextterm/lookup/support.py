@@ -1,18 +1,23 @@
 """All that speaks for one value: its confirmed hits, and how well it suits the row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain, pairwise
 from math import exp, expm1, gcd, log, log1p, log2
 
 import numpy as np
 
-from nextterm.core import Candidate, Terms
-from nextterm.lookup.matches import Match
+from nextterm.core import Candidate, Rule, Terms
+from nextterm.lookup.index import Index
+from nextterm.lookup.matches import Cited, Match, Relation, title_of
+from nextterm.lookup.openings import Openings
 from nextterm.lookup.search import FEATURES
-from nextterm.lookup.views import KINDS, View
+from nextterm.lookup.views import KINDS, ONE_TERM_KINDS, View
 from nextterm.transforms import lift
 
 _RECENT = 64
+# A hit this close to the best one, in nats, explains its value about as well.
+_AS_GOOD = 3.0
 _SMALL_PRIMES = 2 * 3 * 5 * 7 * 11 * 13
 
 
@@ -26,6 +31,11 @@ class Confirmed:
 
     def feature(self, name: str) -> float:
         return self.features.item(FEATURES.index(name))
+
+    def has_all_terms(self) -> bool:
+        """Whether a known sequence simply has the row's terms."""
+        is_plain = self.view.transform is None and self.match.is_exact and not self.feature("is part")
+        return is_plain and sum(self.match.agreements()) == len(self.view.terms)
 
 
 @dataclass(slots=True)
@@ -48,11 +58,26 @@ class Support:
     def best(self) -> Confirmed:
         return self.hits[0]
 
-    def candidate(self, score: float, title: str) -> Candidate:
+    def _rule(self, index: Index, openings: Openings) -> Rule:
+        """By a sequence that opens with the row, the plainest hit, or a good one that gives many terms."""
+        if openings.count(self.value):
+            strand, place = openings.typical(self.value)
+            match = Match(self.best.view.query, index.strand_terms(strand), place)
+            if all(match.agreements()) and match.extend(1) == [self.value]:
+                return Cited(match, title_of(index, strand))
+        plain = filter(Confirmed.has_all_terms, self.hits)
+        good = (hit for hit in self.hits if hit.logit >= self.best.logit - _AS_GOOD)
+        shown = next(chain(plain, (hit for hit in good if hit.view.kind not in ONE_TERM_KINDS)), self.best)
+        view, match = shown.view, shown.match
+        rule = lift(view.transform, view.query, match) if view.transform else match
+        return Cited(rule, title_of(index, shown.strand))
+
+    def candidate(self, score: float, index: Index, openings: Openings) -> Candidate:
         best, view = self.best, self.best.view
         family = KINDS[view.kind]
         if family == "direct":
-            family = "affine" if not best.match.is_exact else "exact" if self.length else "near"
+            is_loose = isinstance(best.match, Relation) or not self.length
+            family = "near" if is_loose else "exact" if best.match.is_exact else "affine"
         evidence = {
             "match_length": self.length,
             "match_bits": expm1(best.feature("bits")),
@@ -64,10 +89,10 @@ class Support:
             "match_rivals": expm1(best.feature("rivals")),
             "match_views": len({id(hit.view) for hit in self.hits}),
             "match_logit": self.logit,
+            "match_openings": openings.count(self.value),
+            "match_rival_openings": len(openings) - openings.count(self.value),
         }
-        match = replace(best.match, title=title)
-        rule = lift(view.transform, view.query, match) if view.transform else match
-        return Candidate(self.value, family, score, evidence, rule)
+        return Candidate(self.value, family, score, evidence, self._rule(index, openings))
 
 
 def _size(number: int) -> float:
@@ -85,7 +110,7 @@ class _Habits:
         self.recent = recent = row[-_RECENT:]
         self.last = recent[-1]
         late = recent[-max(len(recent) * 3 // 4, 2) :]
-        steps = [after - before for before, after in zip(late, late[1:])] or [0]
+        steps = [after - before for before, after in pairwise(late)] or [0]
         self.steps, self.step_sizes = steps, sorted(map(_size, steps[-12:]))
         self.rising = sum([step > 0 for step in steps]) / len(steps)
         self.falling = sum([step < 0 for step in steps]) / len(steps)

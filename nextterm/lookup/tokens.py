@@ -75,6 +75,10 @@ class Strands:
         return small_values(self.tokens[EXACT][positions])
 
 
+def exact_token(term: int) -> int:
+    return term % _MODULUS + 1
+
+
 def small_values(tokens: np.ndarray) -> np.ndarray:
     """The terms of EXACT tokens. A term of more than 30 bits comes back as some number of about 30."""
     words = tokens.astype(np.int64) - 1

@@ -15,7 +15,7 @@ from nextterm.transforms.base import Transform
 from nextterm.transforms.convolutions import Binomial, DivisorSums, Euler, InverseEuler, Moebius
 from nextterm.transforms.lifting import Chain, Interleaved, Lifted, lift
 from nextterm.transforms.running import Differences, PairSums, PartialSums, Ratios
-from nextterm.transforms.selections import Drop, Section, Signs, Spaced
+from nextterm.transforms.selections import Absolute, Drop, Section, Signs, Spaced
 from nextterm.transforms.series import ExponentialLogarithm, Logarithm, Reciprocal, SeriesSquare
 from nextterm.transforms.sets import Complement, Places, RunLengths
 from nextterm.transforms.tabular import Column, Diagonal, Mirrored, RowSums
@@ -33,10 +33,10 @@ from nextterm.transforms.weights import (
 )
 
 __all__ = [
-    "Affine", "Binomial", "Chain", "Column", "Complement", "Diagonal", "Differences", "DivisorSums", "Drop",
-    "Euler", "ExponentialLogarithm", "Exponents", "Factorial", "Interleaved", "InverseEuler", "Lifted",
-    "Logarithm", "Mirrored", "Moebius", "Monomial", "NthPrime", "Over", "PairSums", "PartialSums", "Places",
-    "Plus", "Position", "Power", "PrimeIndex", "Primes", "Ratios", "Rebase", "Reciprocal", "Roots",
-    "RowSums", "RunLengths", "Section", "SeriesSquare", "Signs", "Spaced", "Times", "Transform", "Weight",
-    "lift", "normal_form",
+    "Absolute", "Affine", "Binomial", "Chain", "Column", "Complement", "Diagonal", "Differences",
+    "DivisorSums", "Drop", "Euler", "ExponentialLogarithm", "Exponents", "Factorial", "Interleaved",
+    "InverseEuler", "Lifted", "Logarithm", "Mirrored", "Moebius", "Monomial", "NthPrime", "Over", "PairSums",
+    "PartialSums", "Places", "Plus", "Position", "Power", "PrimeIndex", "Primes", "Ratios", "Rebase",
+    "Reciprocal", "Roots", "RowSums", "RunLengths", "Section", "SeriesSquare", "Signs", "Spaced", "Times",
+    "Transform", "Weight", "lift", "normal_form",
 ]  # fmt: skip

@@ -124,3 +124,17 @@ class Signs(Transform):
         signs, position = list(self.pattern), bracketed(shifted(-offset))
         python = f"{signs}[{position} % {len(signs)}] * b(n)"
         return expression_in(language, python, f"{signs}[{position}%{len(signs)}+1]*b(n)")
+
+
+@dataclass(frozen=True)
+class Absolute(Transform):
+    """For signs that do not repeat. It restores one term, and guesses that its sign is that of a(n-2)."""
+
+    def apply(self, terms: Terms) -> Terms | None:
+        return tuple(map(abs, terms)) if len(terms) > 1 else None
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        return [-size if terms[-2] < 0 else size for size in continuation[:1] if size >= 0]
+
+    def describe(self, offset: int = 0) -> str:
+        return "b(n) = |a(n)| and the next sign that of a(n-2)"

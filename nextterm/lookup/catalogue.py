@@ -1,0 +1,55 @@
+"""What an index holds, as plain collections that can be added to and compared."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from nextterm.lookup.index import A_NUMBER, Index, Known, stored_text
+
+
+def precedence(label: str) -> tuple[bool, str]:
+    """Equal sequences are stored once, and shown under the lowest A-number if they have one."""
+    return not A_NUMBER.fullmatch(label), label
+
+
+def _one_line(text: str) -> str:
+    text = " ".join(text.split())
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))
+
+
+@dataclass
+class Catalogue:
+    """`entries` are pairs of a label and a text of terms. `names` are by label."""
+
+    entries: set[tuple[str, bytes]] = field(default_factory=set)
+    names: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, index: Index) -> "Catalogue":
+        index.file.verify()
+        unshown = index.unshown()
+        catalogue = cls(
+            {(label, index.text(source)) for label, source in unshown["labels"]}, unshown["names"]
+        )
+        for source in range(len(index)):
+            label, name = index.title(source)
+            catalogue.entries.add((label, index.text(source)))
+            if name:
+                catalogue.names[label] = name
+        return catalogue
+
+    def add(self, known: Known) -> None:
+        """A name that comes without terms is from the OEIS's own list, so it replaces any other."""
+        label = _one_line(known.label)
+        if text := stored_text(known.terms):
+            self.entries.add((label, text))
+        if (name := _one_line(known.name)) and not (known.terms and label in self.names):
+            self.names[label] = name
+
+    def drop_shorter_copies(self) -> None:
+        """Leaves out a sequence if another of the same label starts with it."""
+        ordered = sorted((label, text + b",") for label, text in self.entries)
+        self.entries -= {
+            (label, text[:-1])
+            for (label, text), (next_label, next_text) in pairwise(ordered)
+            if label == next_label and next_text.startswith(text)
+        }
