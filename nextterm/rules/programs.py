@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import chain
 
 from nextterm.core import Language
-from nextterm.rules.notation import bracketed, filled, shifted
+from nextterm.rules.notation import bracketed, combination, filled, shifted
 from nextterm.triangles import Triangle
 
 PYTHON_RECURRENCE = """\
@@ -25,7 +26,7 @@ a(index) = for(n = {first}, index, listput(~terms, {step})); terms[{index}];
 
 PYTHON_TRIANGLE = """\
 rows = {rows}
-terms = {skipped} + [term for row in rows for term in row]
+terms = {listed}
 
 
 def T(n, k):
@@ -35,7 +36,7 @@ def T(n, k):
 def a(index):
     while len(terms) <= {index}:
         n = len(rows)
-        last = {first} + ({growth} * n + {phase}) // {every}
+        last = {last}
         rows.append([])
         for k in range(last + 1):
             rows[n].append({step})
@@ -45,12 +46,12 @@ def a(index):
 
 PARI_TRIANGLE = """\
 rows = List({rows});
-terms = List(concat({skipped}, concat(Vec(rows))));
+terms = List({listed});
 T(n, k) = if(n >= 0 && k >= 0 && k < #rows[n+1], rows[n+1][k+1], 0);
 a(index) =
 {{
   while(#terms <= {index},
-    my(n = #rows, last = {first} + ({growth}*n + {phase})\\{every});
+    my(n = #rows, last = {last});
     listput(~rows, vector(last + 1));
     for(k = 0, last, rows[n+1][k+1] = {step}; listput(~terms, rows[n+1][k+1])));
   terms[{index}+1];
@@ -188,13 +189,13 @@ def triangle_program(
 ) -> str:
     """A program that starts from `head` and `given` rows, and fills each further T(n,k) with `step`."""
     shape = triangle.shape
+    last = combination([(shape.growth, "n"), (shape.phase, "")], space="")
+    if shape.every > 1:
+        last = bracketed(last) + ("//" if language == "python" else "\\") + str(shape.every)
     return (PYTHON_TRIANGLE if language == "python" else PARI_TRIANGLE).format(
         rows=[list(row) for row in triangle.rows[:given]],
-        skipped=list(head),
-        first=shape.first - 1,
-        growth=shape.growth,
-        phase=shape.phase,
-        every=shape.every,
+        listed=[*head, *chain(*triangle.rows[:given])],
+        last=shifted(last, shape.first - 1),
         step=step,
         index=shifted("index", -offset),
     )

@@ -71,7 +71,7 @@ def _small_relation(echelon: nmod_mat, rank: int, free: list[int]) -> list[int] 
         for column in free
     ]
     basis += [[0] * len(free) + [PRIME * (row == other) for other in probes] for row in probes]
-    reduced = fmpz_mat(basis).lll(delta=0.75)
+    reduced = fmpz_mat(basis).lll(False, 0.75)  # a loose reduction is faster, and is enough
     relation = [0] * echelon.ncols()
     for place, column in enumerate(free):
         relation[column] = int(reduced[0, place])
@@ -94,7 +94,7 @@ def find_relation(build: Callable[[Ring], np.ndarray]) -> list[int] | None:
     """
     residues = build(MODULAR)
     rows, columns = residues.shape
-    echelon, rank = nmod_mat(rows, columns, residues.ravel().tolist(), PRIME).rref(inplace=True)
+    echelon, rank = nmod_mat(rows, columns, residues.ravel().tolist(), PRIME).rref(inplace=True)  # type: ignore[call-arg]
     if rank in (0, columns):
         return None
     free = _free_columns(echelon, rank)

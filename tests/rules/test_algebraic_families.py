@@ -14,6 +14,9 @@ import pytest
 from nextterm.loda.machine import Machine
 from nextterm.loda.syntax import parse
 from nextterm.rules.engine import all_families, find_rules
+from nextterm.rules.families.automata import SPACES, Automaton
+from nextterm.rules.families.table_formula import OPERATIONS, Argument, Formula, TableFormula
+from nextterm.triangles import Triangle
 
 AHEAD = 4
 SEEDS = range(3)
@@ -348,6 +351,8 @@ def run_loda(program, offset, length):
 
 
 each_kind = partial(pytest.mark.parametrize, "name")
+needs_gp = pytest.mark.skipif(not shutil.which("gp"), reason="needs PARI/GP")
+LANGUAGES = [("python", run_python), pytest.param("pari", run_pari, marks=needs_gp)]
 
 
 @each_kind(KINDS)
@@ -371,16 +376,21 @@ def check_programs(name, language, run):
 
 
 @each_kind(KINDS)
-def test_python_gives_every_term(name):
-    check_programs(name, "python", run_python)
-
-
-@pytest.mark.skipif(not shutil.which("gp"), reason="needs PARI/GP")
-@each_kind(KINDS)
-def test_pari_gives_every_term(name):
-    check_programs(name, "pari", run_pari)
+@pytest.mark.parametrize(("language", "run"), LANGUAGES)
+def test_programs_give_every_term(name, language, run):
+    check_programs(name, language, run)
 
 
 @each_kind([name for name, (*_, loda) in KINDS.items() if loda])
 def test_loda_gives_every_term(name):
     check_programs(name, "loda", run_loda)
+
+
+@pytest.mark.parametrize(("language", "run"), LANGUAGES)
+def test_every_reading_of_an_automaton_and_every_table_formula_has_a_true_program(language, run):
+    # Odd numbers switch the background on.
+    rules = [Automaton(space, reading, 107, 0) for space in SPACES for reading in space.readings]
+    x, y = Argument(1, 0, 1), Argument(0, 1, 1)
+    rules += [TableFormula(Triangle.read(()), Formula(each, x, y), -2, 3) for each in OPERATIONS]
+    for rule in rules:
+        assert run(rule.code(language, 2), 2, 12) == rule.extend(12), rule.describe()

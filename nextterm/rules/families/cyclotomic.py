@@ -18,6 +18,8 @@ LARGEST_BITS = 44
 MOST_FACTORS = 12
 BEAM = {"quick": 1, "normal": 3, "full": 8}
 
+Factors = tuple[tuple[int, ...], int]  # each k of a factor (1 - x^k)/(1 - x), and the power of 1 - x
+
 
 @cache
 def _earlier(length: int) -> np.ndarray:
@@ -51,7 +53,8 @@ def _search(series: np.ndarray, ones: int, width: int) -> Iterator[tuple[fmpz_po
     """
     earlier = _earlier(len(series))
     emphasis = np.linspace(0.1, 1, len(series)) ** 2
-    beam, factors = series[None], [((), ones)]
+    beam = series[None]
+    factors: list[Factors] = [((), ones)]
     smallest = np.sqrt(np.abs(series)) @ emphasis
     for _ in range(MOST_FACTORS):
         padded = np.hstack([beam, np.zeros((len(beam), 1))])
@@ -60,7 +63,7 @@ def _search(series: np.ndarray, ones: int, width: int) -> Iterator[tuple[fmpz_po
         sizes = np.sqrt(np.abs(products)) @ emphasis
         sizes[:: 2 * len(earlier)] = np.inf  # (1 - x)/(1 - x)
         best = np.argsort(sizes)[: 2 * width]
-        chosen = {}
+        chosen: dict[Factors, int] = {}
         for index in best.tolist():
             parent, move = divmod(index, 2 * len(earlier))
             periods = tuple(sorted((*factors[parent][0], move // 2 + 1))) if move > 1 else factors[parent][0]

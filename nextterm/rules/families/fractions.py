@@ -56,7 +56,7 @@ PRIME, BELOW_PRIME, ABOVE_PRIME = (
     )
     for shift in (0, -1, 1)
 )
-FIBONACCI = Factor("fibonacci(k)", "sum(comb(k - 1 - j, j) for j in range(k))", lambda k: int(fmpz.fib_ui(k)))
+FIBONACCI = Factor("fibonacci(k)", "sum(comb(k - 1 - j, j) for j in range(k))", lambda k: int(fmpz.fib_ui(k)))  # type: ignore[arg-type]
 PHI = Factor("eulerphi(k)", "sum(gcd(j, k) == 1 for j in range(k))", lambda k: int(fmpz(k).euler_phi()))
 SIGMA = Factor(
     "sigma(k)", "sum(d for d in range(1, k + 1) if k % d == 0)", lambda k: int(fmpz(k).divisor_sigma(1))

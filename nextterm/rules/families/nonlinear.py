@@ -11,6 +11,11 @@ FREEDOM = 2  # unknowns beyond the equations, left to the search for small coeff
 SEARCH = 6.0
 LARGEST_BITS = 400_000
 
+
+def _somos(order: int) -> list[Lags]:
+    return [*((lag, order - lag) for lag in range(order // 2 + 1)), ()]
+
+
 # Products, simplest first, of which as many are used as the terms allow, and the degree in n.
 EXPLOSIVE: list[tuple[list[Lags], int]] = [
     ([(0,), (1, 1), (1,), (), (1, 1, 1), (1, 1, 1, 1)], 0),
@@ -24,7 +29,7 @@ GRADUAL: list[tuple[list[Lags], int]] = [
     ([(0, 2), (1, 1), (1, 2), (1,), ()], 2),
     ([(0, 3), (1, 2), (1,), (2,), (), (1, 1), (2, 2), (1, 3), (2, 3), (1, 1, 2), (1, 2, 2)], 0),
     ([(0, 4), (1, 3), (2, 2), (2,), (), (1,), (3,), (1, 2), (2, 3), (1, 2, 3)], 0),
-    *(([(lag, order - lag) for lag in range(order // 2 + 1)] + [()], 0) for order in range(5, 10)),
+    *((_somos(order), 0) for order in range(5, 10)),
 ]
 
 
