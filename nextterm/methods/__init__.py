@@ -12,6 +12,7 @@ EXPERIMENTS = {
     "digit": "exp2_digit",
     "rules": "exp4_rules",
     "lookup": "exp5_lookup",
+    "formula": "exp6_formula",
 }
 NEURAL = frozenset({"number", "digit"})
 # Methods in the order in which they run, those that start soonest first.

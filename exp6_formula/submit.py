@@ -1,0 +1,24 @@
+"""Predicts with enumerated formulas."""
+
+from functools import partial
+
+from nextterm.cli import run
+from nextterm.core import Effort
+from nextterm.experiment.submitting import submit, submit_options, usual_parts
+from nextterm.experiment.workspace import Experiment, stage
+from nextterm.formula.sequences.catalogue import SHIPPED_COUNTS
+from nextterm.methods import formula
+
+
+@stage(__file__)
+@submit_options
+def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
+    """Store the formulas' values for the held-out and the test rows, and write a submission."""
+    trained = experiment.workspace.trained(experiment.member).with_suffix(".json")
+    # A toy's weights would cost a catalogue of their own, and make it worse.
+    counts = trained if trained.exists() and not experiment.workspace.toy else SHIPPED_COUNTS
+    submit(experiment, usual_parts(experiment, partial(formula.load, counts=counts)), effort, jobs, counts)
+
+
+if __name__ == "__main__":
+    run(main)

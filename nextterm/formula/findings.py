@@ -1,0 +1,175 @@
+"""The formulas that were found: checked as Python computes them, merged, and put in order."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nextterm.core import InputError
+from nextterm.formula import operations as ops
+from nextterm.formula.constants import weighted_sums
+from nextterm.formula.examples import Examples, Rounding
+from nextterm.formula.expression import (
+    Expression,
+    Node,
+    bits,
+    is_constant,
+    node,
+    parts,
+    size,
+    steps,
+    value_at,
+    values_over,
+    write,
+)
+from nextterm.formula.frames import framed, inner_bounds
+from nextterm.formula.screening import Lead
+from nextterm.formula.simplify import simplify
+
+SUPPORT_BITS = 8.0  # what the outputs must hold beyond the formula's cost
+RIVAL_BITS = 8.0  # a formula that costs this much more than the simplest is no rival to it
+FEWEST_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Call it for its value, which is None where it is undefined. `error` is the root mean square."""
+
+    formula: str
+    exact: bool
+    error: float
+    warning: str | None
+    variables: tuple[str, ...]
+    expression: Expression = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.formula
+
+    def __call__(self, *arguments: Any) -> float | None:
+        if len(arguments) != len(self.variables):
+            raise InputError(f"the formula takes {len(self.variables)} arguments, not {len(arguments)}")
+        return value_at(self.expression, [x.item() if isinstance(x, np.generic) else x for x in arguments])
+
+    @property
+    def steps(self) -> list[str]:
+        return steps(self.expression)
+
+
+class Findings:
+    def __init__(
+        self, examples: Examples, operations: list[ops.Operation], max_size: int, margin: float
+    ) -> None:
+        self.examples, self.operations, self.max_size, self.margin = examples, operations, max_size, margin
+        self.least_bits = math.inf
+        self._probes = examples.probes()
+        self._fitting: dict[tuple[object, ...], Expression] = {}  # by their values on the probes
+        self._tried: set[object] = set()
+        self._closest: tuple[float, Expression] = (math.inf, 0)
+
+    def is_supported(self, cost: float) -> bool:
+        return (
+            len(self.examples.points) >= FEWEST_EXAMPLES and cost + SUPPORT_BITS <= self.examples.information
+        )
+
+    def _is_allowed(self, part: Expression) -> bool:
+        """A constant may be written in any way, and so may a sum with one or a multiple of one."""
+        if not isinstance(part, Node) or part.operation in self.operations or is_constant(part):
+            return True
+        last = part.arguments[-1]
+        if part.operation is ops.POW and isinstance(last, int):
+            return ops.MUL in self.operations or (last == 2 and ops.SQUARE in self.operations)
+        kin = {ops.SUB: ops.ADD, ops.DIV: ops.MUL, ops.FLOORDIV: ops.DIV}.get(part.operation)
+        return kin in self.operations and is_constant(last)
+
+    def _forms(self, expression: Expression) -> list[Expression]:
+        """The ways to write it within the limits, the best first."""
+        forms = [simplify(expression), expression]
+        return [
+            form for form in forms if size(form) <= self.max_size and all(map(self._is_allowed, parts(form)))
+        ]
+
+    def _signature(self, expression: Expression) -> tuple[object, ...]:
+        values = (value_at(expression, point) for point in self._probes)
+        return tuple(
+            value if value is None or abs(value) > 1e300 else f"{value + 0.0:.9g}" for value in values
+        )
+
+    def _in_whole_numbers(self, expression: Expression) -> Expression:
+        """A division that always comes out even is written with //, which is exact at any size."""
+        if isinstance(expression, Node) and expression.operation is ops.DIV and self.examples.are_whole:
+            floored = node(ops.FLOORDIV, *expression.arguments)
+            if self._signature(floored) == self._signature(expression) and self.examples.fits(floored):
+                return floored
+        return expression
+
+    def offer(self, expression: Expression, rounding: Rounding) -> bool:
+        """Keeps the expression if it fits under this rounding and is a rival to the simplest."""
+        for form in self._forms(expression):
+            cost = bits(rounding.applied(form))
+            if cost > self.least_bits + self.margin:
+                return False
+            form = rounding.applied(form) if rounding.operation else self._in_whole_numbers(form)
+            if size(form) <= self.max_size and self.examples.fits(form):
+                self.least_bits = min(self.least_bits, cost)
+                signature = self._signature(form)
+                self._fitting[signature] = min(self._fitting.get(signature, form), form, key=bits)
+                return True
+        return False
+
+    def offer_as_it_is(self, expression: Expression) -> None:
+        values = values_over(expression, self.examples.columns)
+        for rounding in self.examples.roundings:
+            if ((rounding.low <= values) & (values <= rounding.high)).all() and self.offer(
+                expression, rounding
+            ):
+                return
+
+    def follow(self, lead: Lead) -> None:
+        """Solves for the lead's constants under each rounding, unless it fits without one."""
+        outline = sum(map(bits, lead.terms)) + bits(framed(lead.frame, 0)) - 1
+        if lead in self._tried or (len(lead.terms) == 1 and outline > self.least_bits + self.margin):
+            return
+        self._tried.add(lead)
+        columns, terms = self.examples.columns, (1, *lead.terms)
+        basis = np.array([values_over(term, columns) for term in terms])
+        logs = bool(lead.frame) and lead.frame[-1][0].operation is ops.EXP
+        for rounding in self.examples.roundings:
+            bounds = inner_bounds(lead.frame, rounding.low, rounding.high, columns)
+            sums = sorted(weighted_sums(terms, basis, *bounds, logs), key=lambda each: bits(simplify(each)))
+            if (
+                any(self.offer(framed(lead.frame, each), rounding) for each in sums[:4])
+                and not rounding.operation
+            ):
+                return
+
+    def approximate(self, expression: Expression) -> None:
+        """Keeps the best a*expression + b in case nothing fits, if its error is worth its bits."""
+        values, targets = values_over(expression, self.examples.columns), self.examples.targets
+        if not (abs(values) < 1e150).all():
+            return
+        slope = np.nan_to_num(np.mean((values - values.mean()) * targets) / values.var(), posinf=0, neginf=0)
+        for digits in (2, 4, 8):
+            a = float(f"{slope:.{digits}g}")
+            b = float(f"{np.mean(targets - a * values):.{digits}g}")
+            for form in (
+                self._forms(node(ops.ADD, node(ops.MUL, a, expression), b))[:1] + self._forms(expression)[:1]
+            ):
+                error = np.sqrt(np.mean((values_over(form, self.examples.columns) - targets) ** 2))
+                cost = bits(form) + len(targets) * np.log2(error + 1e-300)
+                if cost < self._closest[0] and math.isfinite(self.examples.error(form)):
+                    self._closest = (cost, form)
+
+    def formulas(self) -> list[Formula]:
+        names = tuple(variable.name for variable in self.examples.variables)
+        fitting = sorted(self._fitting.values(), key=lambda each: (bits(each), write(each)))
+        if not fitting:
+            closest = self._closest[1]
+            return [Formula(write(closest), False, self.examples.error(closest), None, names, closest)]
+        count = len(self.examples.points)
+        doubt = f"{count} example{'s are' if count > 1 else ' is'} too few to support this formula; give more"
+        return [
+            Formula(write(each), True, 0.0, None if self.is_supported(bits(each)) else doubt, names, each)
+            for each in fitting
+            if bits(each) <= bits(fitting[0]) + self.margin
+        ]

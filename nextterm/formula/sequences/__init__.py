@@ -1,0 +1,1 @@
+"""Formulas for the terms of a sequence: enumerated once, and matched against each row through a hash."""

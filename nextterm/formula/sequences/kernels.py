@@ -1,0 +1,192 @@
+"""The inner loops. Whole numbers are held as floats, and a row that starts with NaN has no values."""
+
+import math
+
+import numpy as np
+
+from nextterm.jit import jit
+
+SIGNS = ("+", "-", "*", "//", "%", "^", "gcd", "lcm", "max", "min", "xor", "bitand", "distance", "=", "<")
+SIGNS += ("binomial", "concat", "a")
+CALL = len(SIGNS)  # the code CALL + i reads row i of the tables of functions
+LARGEST = 2.0**53
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ROW_BITS = np.uint64(24)
+_NOISE_BITS = np.uint64(18)
+
+
+@jit
+def _gcd(a: int, b: int) -> int:
+    while b:
+        a, b = b, a % b
+    return a
+
+
+@jit
+def _binomial(n: float, k: float) -> float:
+    if n < 0:
+        return math.nan
+    if k < 0 or k > n:
+        return 0.0
+    value = 1.0
+    for i in range(int(min(k, n - k))):
+        value *= n - i
+        if value >= LARGEST:
+            return math.nan
+        value /= i + 1
+    return value
+
+
+@jit
+def _power(base: float, exponent: float) -> float:
+    if exponent < 0:
+        return math.nan
+    value, bits = 1.0, int(exponent)
+    while bits:
+        value, base, bits = value * base if bits & 1 else value, base * base, bits >> 1
+    return value
+
+
+@jit
+def _operate(code: int, a: float, b: float) -> float:
+    """The codes are places in SIGNS."""
+    if code < 3:
+        return a + b if code == 0 else a - b if code == 1 else a * b
+    if code < 5:
+        quotient = np.floor(a / b) if b > 0 else math.nan
+        return quotient if code == 3 else a - quotient * b
+    if code == 5:
+        return _power(a, b)
+    if code < 8:
+        common = _gcd(int(abs(a)), int(abs(b)))
+        return common if code == 6 else abs(a / max(common, 1) * b)
+    if code < 10:
+        return max(a, b) if code == 8 else min(a, b)
+    if code < 12:
+        return int(a) ^ int(b) if code == 10 else int(a) & int(b)
+    if code < 15:
+        return abs(a - b) if code == 12 else 1.0 * (a == b if code == 13 else a < b)
+    if code == 15:
+        return _binomial(a, b)
+    shift = 10.0
+    while shift <= b:
+        shift *= 10
+    return a * shift + b if a >= 0 and b >= 0 else math.nan
+
+
+@jit
+def run(recipes: np.ndarray, codes: np.ndarray, values: np.ndarray, tables: np.ndarray, terms: np.ndarray,
+        first: int) -> None:  # fmt: skip
+    """Fills the rows of `values` from `first` on by the recipes. Row 0 holds n, and `terms[n]` is a(n)."""
+    for at in range(len(recipes)):
+        code, left, right = codes[recipes[at, 0]], recipes[at, 1], recipes[at, 2]
+        if math.isnan(values[left, 0] + values[right, 0]):
+            values[first + at, 0] = math.nan
+            continue
+        for point in range(values.shape[1]):
+            a = values[left, point]
+            if code >= CALL:
+                value = tables[code - CALL, int(a)] if 0 <= a < tables.shape[1] else math.nan
+            elif code == CALL - 1:
+                value = terms[int(a)] if 0 <= a < values[0, point] else math.nan
+            else:
+                value = _operate(code, a, values[right, point])
+            if not abs(value) < LARGEST:
+                values[first + at, 0] = math.nan
+                break
+            values[first + at, point] = value
+
+
+@jit
+def _mixed(key: np.uint64, word: np.uint64) -> np.uint64:
+    key = (key ^ word) * _ODD
+    return key ^ (key >> np.uint64(29))
+
+
+@jit
+def identities(values: np.ndarray) -> np.ndarray:
+    """A key for each row of values, or 0 for one that is constant or has none."""
+    keys = np.zeros(len(values), np.uint64)
+    for row in range(len(values)):
+        if not math.isnan(values[row, 0]):
+            key, varies = _ODD, False
+            for point in range(values.shape[1]):
+                key = _mixed(key, np.uint64(np.int64(values[row, point])))
+                varies |= values[row, point] != values[row, 0]
+            keys[row] = key if varies else np.uint64(0)
+    return keys
+
+
+@jit
+def project(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`values @ weights` for three columns, summed in one order so that every machine rounds alike."""
+    sums = np.empty((len(values), 3))
+    for row in range(len(values)):
+        x = y = z = 0.0
+        for point in range(1 if math.isnan(values[row, 0]) else values.shape[1]):
+            value = values[row, point]
+            x, y, z = (
+                x + value * weights[point, 0],
+                y + value * weights[point, 1],
+                z + value * weights[point, 2],
+            )
+        sums[row, 0], sums[row, 1], sums[row, 2] = x, y, z
+    return sums
+
+
+@jit
+def shapes(sums: np.ndarray) -> np.ndarray:
+    """A key for the direction of each triple, or 0 if it has none."""
+    keys = np.zeros(len(sums), np.uint64)
+    for row in range(len(sums)):
+        if abs(sums[row, 0]) > 0:
+            key = _ODD
+            for column in (1, 2):
+                word = np.float64(sums[row, column] / sums[row, 0]).view(np.uint64)
+                key = _mixed(key, (word + (np.uint64(1) << _NOISE_BITS - np.uint64(1))) >> _NOISE_BITS)
+            keys[row] = key
+    return keys
+
+
+@jit
+def _place(slots: np.ndarray, key: np.uint64) -> int:
+    """Where the key is, or where it would go. A slot holds the key's low bits and then a row, plus 1."""
+    place = np.int64((key >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32))
+    while slots[place] and (slots[place] ^ (key << _ROW_BITS)) >> _ROW_BITS:
+        place = place + 1 if place + 1 < len(slots) else 0
+    return int(place)
+
+
+@jit
+def insert(slots: np.ndarray, keys: np.ndarray, first: int) -> np.ndarray:
+    """Files the keys as rows from `first` on, and tells which were new. The first row with a key keeps it."""
+    new = np.zeros(len(keys), np.bool_)
+    for at in range(len(keys)):
+        if keys[at]:
+            place = _place(slots, keys[at])
+            if not slots[place]:
+                slots[place], new[at] = keys[at] << _ROW_BITS | np.uint64(first + at + 1), True
+    return new
+
+
+@jit
+def find(slots: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The row of each key, or -1."""
+    rows = np.full(len(keys), -1)
+    for at in range(len(keys)):
+        if keys[at]:
+            rows[at] = (
+                np.int64(slots[_place(slots, keys[at])] & (np.uint64(1) << _ROW_BITS) - np.uint64(1)) - 1
+            )
+    return rows
+
+
+@jit
+def agreements(values: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """For each row, a bit for each point at which it equals the target."""
+    masks = np.zeros(len(values), np.int64)
+    for row in range(len(values)):
+        for point in range(0 if math.isnan(values[row, 0]) else values.shape[1]):
+            masks[row] |= (values[row, point] == target[point]) << point
+    return masks
