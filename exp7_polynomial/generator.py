@@ -63,7 +63,8 @@ def generate(lines: int, seed: int = 0) -> list[tuple[str, str]]:
 
 def generate_rare_forms(lines: int) -> list[tuple[str, str]]:
     """Squares and lines like 3*(sin(x)+2)*sin(x), in turn. A million lines hold too few to learn them from."""
-    chance, drawn = random.Random(1), []
+    chance = random.Random(1)
+    drawn: list[tuple[Factor, Factor, str]] = []
     while len(drawn) < lines:
         factor = chance.choice(SLOPES), chance.choice(CONSTANTS)
         drawn += [(factor, factor, "x"), (factor, (chance.choice(SLOPES), 0), "sin(x)")]

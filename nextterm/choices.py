@@ -11,6 +11,7 @@ Kind = Literal["rule", "match", "guess"]
 
 WELL_SUPPORTED = 8.0  # bits by which a rule beats chance
 _PLAUSIBLE = 0.1  # a value less likely than this lends no credit to a thin rule or match
+_LIKELY = 0.3  # and one spare term is a coincidence unless the value is this likely
 _GUESSES = {
     "number": "A statistical guess of the number model",
     "digit": "A statistical guess of the digit model",
@@ -40,7 +41,9 @@ def _weigh(method: str, candidate: Candidate, probability: float) -> tuple[int, 
         return (4, "match") if whole and credible else (1, "guess")
     if candidate.score >= WELL_SUPPORTED:
         return 5, "rule"
-    fits = evidence.get("spare", 1) >= 1 and evidence.get("skipped", 0) <= 1
+    fits = (
+        evidence.get("spare", 2) >= (1 if probability >= _LIKELY else 2) and evidence.get("skipped", 0) <= 1
+    )
     return (3, "rule") if fits and credible else (1, "guess")
 
 

@@ -19,6 +19,16 @@ from nextterm.rules.evidence import bits, net_evidence, surprises
 from nextterm.rules.recurrence import LARGEST_TERM_BITS, Recurrence
 
 _COMBINED = 3  # choices for each of the numerator and the denominator
+_PYTHON_QUOTIENT = """\
+from fractions import Fraction
+
+
+{scopes}above, below = numerators(), denominators()
+
+
+def a(n):
+    return Fraction(above(n), below(n))
+"""
 
 
 def _reduced(value: Fraction) -> Number:
@@ -74,8 +84,7 @@ class Quotient:
             f"def {name}():\n{textwrap.indent(code, '    ')}\n    return a\n\n\n"
             for name, code in (("numerators", above), ("denominators", below))
         )
-        quotient = "above, below = numerators(), denominators()\n\n\ndef a(n):\n    return Fraction(above(n), below(n))\n"
-        return f"from fractions import Fraction\n\n\n{scopes}{quotient}"
+        return _PYTHON_QUOTIENT.format(scopes=scopes)
 
     def row_lengths(self, count: int) -> list[int] | None:
         return self.below.row_lengths(count)

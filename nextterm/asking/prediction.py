@@ -23,6 +23,11 @@ class Continuation(Protocol):
     def row_lengths(self, count: int) -> list[int] | None: ...
 
 
+def is_whole(rule: Continuation) -> bool:
+    """A rule for one section of the terms, or one column of a triangle, soon meets a term that it does not know."""
+    return len(rule.extend(3)) == 3
+
+
 @dataclass(frozen=True)
 class Suspect:
     """A likely typo. `position` counts the given terms from 1."""

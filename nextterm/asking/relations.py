@@ -30,9 +30,9 @@ def shapes(length: int, gap: bool) -> Iterator[Shape]:
     for shape in sorted(
         map(Shape._make, product(range(9), range(7), range(9))), key=lambda each: each.columns
     ):
-        if 1 < shape.columns <= min(length - shape.order - gap * (shape.order + 1), MOST_UNKNOWNS + 1):
-            if shape.added or shape.order:
-                yield shape
+        equations = length - shape.order - gap * (shape.order + 1)
+        if (shape.added or shape.order) and shape.columns <= min(equations, MOST_UNKNOWNS + 1):
+            yield shape
 
 
 def fit(values: Sequence[Number], shape: Shape, gap: int | None = None) -> Parts | None:

@@ -11,7 +11,7 @@ from math import log2
 import numpy as np
 
 from nextterm.asking import relations
-from nextterm.asking.prediction import Suspect
+from nextterm.asking.prediction import Suspect, is_whole
 from nextterm.classics import CLASSICS
 from nextterm.core import Candidate, Rule, Terms
 from nextterm.rules.engine import find_rules
@@ -21,7 +21,9 @@ FEWEST_TERMS = 6
 _HEAD = 40  # a typo past this many terms leaves enough before it to find the rule
 _LARGEST_BITS = 20_000
 _MOST_CHECKED = 8
-_MARGIN = 6.0  # bits
+_BEYOND_DOUBT = 25.0  # bits
+# By the number of terms after the suspect. Many sequences leave a simple rule for good, as 1, 2, 4, 8, 16, 31 does.
+_LEAST_EVIDENCE = (30.0, 18.0, 12.0, 9.0)
 _CLASSIC_SHIFTS = 4
 
 Correction = tuple[int, int]  # a place from 0, and the value for it
@@ -90,32 +92,36 @@ def _cost(given: int, expected: int) -> float:
 
 def _fits_all(candidate: Candidate) -> bool:
     """A first term that does not obey the rule is a convention, and no typo."""
-    return candidate.rule is not None and candidate.evidence.get("skipped", 0) <= 1
+    rule = candidate.rule
+    return rule is not None and candidate.evidence.get("skipped", 0) <= 1 and is_whole(rule)
+
+
+def _suggestions(terms: Terms) -> Iterator[Correction]:
+    seen = set()
+    for at, value in chain(_by_gaps(terms), _by_classics(terms), _by_beginnings(terms)):
+        if at and value != terms[at] and (at, value) not in seen:
+            seen.add((at, value))
+            yield at, value
 
 
 def find_typo(terms: Terms, as_typed: list[Candidate]) -> Suspect | None:
     """`as_typed` holds the rules' candidates for the terms as they are."""
-    to_beat = max([0.0, *(candidate.score for candidate in as_typed if _fits_all(candidate))])
-    searched = terms[: 3 * _HEAD]
+    best = next(
+        (each.score for each in sorted(as_typed, key=lambda each: -each.score) if _fits_all(each)), 0.0
+    )
     if (
         len(terms) < FEWEST_TERMS
-        or to_beat > 4 * _MARGIN
-        or max(map(abs, searched)).bit_length() > _LARGEST_BITS
+        or best > _BEYOND_DOUBT
+        or max(map(abs, terms[:_HEAD])).bit_length() > _LARGEST_BITS
     ):
         return None
-    seen: dict[Correction, None] = {}
-    suggested = chain(_by_gaps(terms), _by_classics(terms), _by_beginnings(terms))
-    new = (
-        seen.setdefault(each) or each
-        for each in suggested
-        if each not in seen and each[0] > 0 and each[1] != terms[each[0]]
-    )
-    best, suspect = to_beat + _MARGIN, None
-    for at, value in islice(new, _MOST_CHECKED):
+    suspect = None
+    for at, value in islice(_suggestions(terms), _MOST_CHECKED):
+        least = _LEAST_EVIDENCE[min(len(terms) - 1 - at, len(_LEAST_EVIDENCE) - 1)]
         for candidate in find_rules((*terms[:at], value, *terms[at + 1 :])):
-            gain = candidate.score - log2(len(terms)) - _cost(terms[at], value)
-            if candidate.rule and not candidate.evidence.get("skipped", 0) and gain > best:
-                best, suspect = gain, Suspect(at + 1, terms[at], value)
-        if best > to_beat + 4 * _MARGIN:
+            evidence = candidate.score - log2(len(terms)) - _cost(terms[at], value)
+            if evidence > max(best, least) and not candidate.evidence.get("skipped") and _fits_all(candidate):
+                best, suspect = evidence, Suspect(at + 1, terms[at], value)
+        if best > _BEYOND_DOUBT:
             break
     return suspect

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from nextterm.asking.prediction import Continuation, Number, Prediction
+from nextterm.asking.prediction import Continuation, Number, Prediction, is_whole
 from nextterm.rules.notation import number
 
 DOUBTFUL = 0.3  # below this, the answer begins by saying that it does not know
-_WORTH_LISTING = 0.01
+_SURE, _WORTH_LISTING = 0.95, 0.02
 _FEW_TERMS, _LOOKED_AHEAD = 20, 30
 _ROWS_SHOWN, _WIDEST_ROW = 14, 160
 
@@ -31,6 +31,8 @@ def _standing(prediction: Prediction, given: int) -> str:
         return "A match with a known sequence. Yours may still differ from it."
     skipped, spare = int(prediction.evidence.get("skipped", 0)), prediction.evidence.get("spare")
     fitted = f"the last {given - skipped:,} of {given:,} terms" if skipped else f"all {given:,} terms"
+    if "step" in prediction.evidence and not is_whole(prediction.rules[0]):
+        fitted = "a part of the terms"
     fitted = f"the other {given - 1:,} terms" if prediction.suspect else fitted
     margin = (
         "" if spare is None else f", with {max(int(spare) - bool(prediction.suspect), 0) or 'none'} to spare"
@@ -71,7 +73,7 @@ def _deciding(predictions: Sequence[Prediction], first: int) -> Iterator[str]:
             yield f"a({first + at}) would decide: it is {number(mine)} by the first answer, and {number(theirs)} by"
             yield f"  {rival.describe(offset)}"
             return
-    if best.probability < 0.95:
+    if best.kind != "guess":
         yield f"a({first}) would decide whether the first answer holds."
 
 
@@ -104,5 +106,9 @@ def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], cou
         for each in others:
             yield f"{_terms(first, each.next)}    probability {_probability(each.probability)}"
             yield f"  {each.explanation}"
-    if len(given) < _FEW_TERMS and best.probability < 0.99 and (lines := list(_deciding(predictions, first))):
+    if (
+        len(given) < _FEW_TERMS
+        and best.probability < _SURE
+        and (lines := list(_deciding(predictions, first)))
+    ):
         yield from ("", *lines)

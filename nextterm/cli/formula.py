@@ -54,7 +54,7 @@ def _show(formula: Formula, points: list[Point], with_steps: bool) -> None:
 @click.option(
     "--ops", metavar="LIST", help=f"The operations to use, by sign or name: {', '.join(OPERATIONS)}."
 )
-@click.option("--max-size", default=40, help="The most operations, variables and constants in a formula.")
+@click.option("--max-size", default=60, help="The most operations, variables and constants in a formula.")
 @click.option("--all", "thorough", is_flag=True, help="Use all the time, and list longer formulas too.")
 @click.option("--steps", "with_steps", is_flag=True, help="Also write each formula as a chain of steps.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")

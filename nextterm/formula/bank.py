@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import product
 
 import numpy as np
@@ -99,14 +100,23 @@ class Bank:
                 node(operation, *map(self.expression, each)) for each in zip(*(r[:8].tolist() for r in rows))
             ]
 
+    def _leaves_of(self, size: int) -> list[Expression]:
+        """An operation over all the arguments, as in max(x, y, z), is likelier than its length suggests."""
+        found = [*(self.variables if size == 1 else ()), *CONSTANTS.get(size, ())]
+        for operation in self.operations if len(self.variables) > 2 else ():
+            if operation.symmetric and operation.size + 2 == size:
+                overall = reduce(partial(node, operation), self.variables[1:], self.variables[0])  # type: ignore[arg-type]
+                found += [overall] * bool((abs(values_over(overall, self.columns)) < _LARGEST).all())
+        return found
+
     def grow(self, size: int, is_late: Callable[[], bool]) -> None:
         """Adds the expressions of the next size that give new values, as far as room and time allow."""
         start = self.count
-        for leaf in (*(self.variables if size == 1 else ()), *CONSTANTS.get(size, ())):
+        for leaf in self._leaves_of(size):
             self._leaves[self.count] = leaf
             self._values[self.count] = values_over(leaf, self.columns)
             self.count += 1
-        self._keys = np.union1d(self._keys, self._key(self.values[start:])) if size < 4 else self._keys
+        self._keys = np.union1d(self._keys, self._key(self.values[start:])) if size < 5 else self._keys
         merged = self.count
         for operation, rows in self._blocks(size, BLOCK):
             values = operation.on_arrays(*(self._values[each] for each in rows))

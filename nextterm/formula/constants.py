@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from nextterm.formula.expression import Expression, bits, node, value_at
-from nextterm.formula.operations import ADD, DIV, LOG, MUL, PI, POW, SQRT
+from nextterm.formula.operations import ADD, DIV, EXP, LOG, MUL, PI, POW, SQRT
 
 _PI = node(PI)
 _IRRATIONALS = (
@@ -18,6 +18,8 @@ _IRRATIONALS = (
     node(SQRT, _PI),
     node(DIV, 1, node(SQRT, node(MUL, 2, _PI))),
     *(node(SQRT, number) for number in (2, 3, 5)),
+    node(DIV, node(ADD, 1, node(SQRT, 5)), 2),
+    *(each for unit in (node(LOG, 2), node(LOG, 10), node(EXP, 1)) for each in (unit, node(DIV, 1, unit))),
 )
 _UNITS = [(unit, value_at(unit, ()) or 1.0) for unit in _IRRATIONALS]
 NAMES_TRIED = 3
@@ -61,7 +63,7 @@ def simple_numbers(low: float, high: float, units: Sequence[Named] = (), logs: b
             for value, name in _rationals(*sorted((low / scale, high / scale))):
                 found[node(MUL, name, unit)] = (price + (bits(name) if name != 1 else 0), value * scale)
     if logs and max(-low, high) < 300:
-        for value, name in _rationals(math.exp(low), math.exp(high)):
+        for value, name in simple_numbers(math.exp(low), math.exp(high))[:NAMES_TRIED]:
             found[node(LOG, name)] = (bits(name) + 1, math.log(value))
     return [(value, name) for name, (_, value) in sorted(found.items(), key=lambda item: item[1][0])]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextterm.formula.operations import ATOM, POWER, SIGN, Operation
+from nextterm.formula.operations import ATOM, CEIL, FLOOR, POWER, RADIANS, SIGN, Operation
 
 BITS_A_SIZE = 2.0
 
@@ -48,11 +48,17 @@ def is_constant(expression: Expression) -> bool:
 def bits(expression: Expression) -> float:
     """What it takes to state the expression. Fewer bits are what "simpler" means."""
     if isinstance(expression, Node):
-        return BITS_A_SIZE * expression.operation.size + sum(map(bits, expression.arguments))
+        operation, arguments = expression
+        own = BITS_A_SIZE * operation.size + sum(map(bits, arguments))
+        own += operation in (FLOOR, CEIL)  # rounding to the nearest is commoner
+        # Degrees are turned into radians to be passed on as an angle, not for the sake of the factor.
+        is_angle = any(isinstance(each, Node) and each.operation is RADIANS for each in arguments)
+        return own + 6 * (is_angle and operation.name not in ("sin", "cos", "tan"))
     if isinstance(expression, Variable):
         return 1.5
     if isinstance(expression, int):
-        return 1 + 1.3 * math.log2(abs(expression) + 1)
+        is_round = abs(expression) > 10 and expression % 10 == 0
+        return bits(expression // 10) + 2.5 if is_round else 1 + 1.3 * math.log2(abs(expression) + 1)
     _, digits, exponent = Decimal(repr(expression)).normalize().as_tuple()
     return 3 + bits(int("".join(map(str, digits)))) + math.log2(1 + abs(int(exponent)))
 

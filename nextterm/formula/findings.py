@@ -29,6 +29,7 @@ from nextterm.formula.simplify import simplify
 
 SUPPORT_BITS = 8.0  # what the outputs must hold beyond the formula's cost
 RIVAL_BITS = 8.0  # a formula that costs this much more than the simplest is no rival to it
+SIMPLIFYING_BITS = 8.0  # the most that simplifying is expected to save
 FEWEST_EXAMPLES = 3
 
 
@@ -62,8 +63,9 @@ class Findings:
     ) -> None:
         self.examples, self.operations, self.max_size, self.margin = examples, operations, max_size, margin
         self.least_bits = math.inf
+        self.roundings_sought = len(examples.roundings)
         self._probes = examples.probes()
-        self._fitting: dict[tuple[object, ...], Expression] = {}  # by their values on the probes
+        self._fitting: dict[tuple[object, ...], tuple[float, Expression]] = {}  # by values on the probes
         self._tried: set[object] = set()
         self._closest: tuple[float, Expression] = (math.inf, 0)
 
@@ -96,24 +98,31 @@ class Findings:
         )
 
     def _in_whole_numbers(self, expression: Expression) -> Expression:
-        """A division that always comes out even is written with //, which is exact at any size."""
-        if isinstance(expression, Node) and expression.operation is ops.DIV and self.examples.are_whole:
-            floored = node(ops.FLOORDIV, *expression.arguments)
-            if self._signature(floored) == self._signature(expression) and self.examples.fits(floored):
-                return floored
+        """A division that is floored or always comes out even is written with //, which is exact at any size."""
+        match expression:
+            case Node(ops.DIV, operands) | Node(ops.FLOOR, (Node(ops.DIV, operands),)):
+                floored = node(ops.FLOORDIV, *operands)
+                is_exact = isinstance(value_at(floored, self.examples.points[0]), int)
+                if is_exact and self._signature(floored) == self._signature(expression):
+                    return floored if self.examples.fits(floored) else expression
         return expression
 
     def offer(self, expression: Expression, rounding: Rounding) -> bool:
         """Keeps the expression if it fits under this rounding and is a rival to the simplest."""
         for form in self._forms(expression):
             cost = bits(rounding.applied(form))
-            if cost > self.least_bits + self.margin:
+            # A formula that is far longer than the outputs only writes them down in another way.
+            if cost > min(self.least_bits + self.margin, 2 * self.examples.information + 3 * RIVAL_BITS):
                 return False
-            form = rounding.applied(form) if rounding.operation else self._in_whole_numbers(form)
+            form = self._in_whole_numbers(rounding.applied(form))
             if size(form) <= self.max_size and self.examples.fits(form):
                 self.least_bits = min(self.least_bits, cost)
+                if not rounding.operation and self.is_supported(cost) and self.margin < math.inf:
+                    # The outputs were not rounded, so constants that fit only when rounded are accidents.
+                    self.roundings_sought = 1
                 signature = self._signature(form)
-                self._fitting[signature] = min(self._fitting.get(signature, form), form, key=bits)
+                if signature not in self._fitting or cost < self._fitting[signature][0]:
+                    self._fitting[signature] = (cost, form)
                 return True
         return False
 
@@ -128,19 +137,20 @@ class Findings:
     def follow(self, lead: Lead) -> None:
         """Solves for the lead's constants under each rounding, unless it fits without one."""
         outline = sum(map(bits, lead.terms)) + bits(framed(lead.frame, 0)) - 1
-        if lead in self._tried or (len(lead.terms) == 1 and outline > self.least_bits + self.margin):
+        # Some terms of a long lead may get the weight zero, so it is given up only for a supported formula.
+        is_telling = len(lead.terms) == 1 or self.is_supported(self.least_bits)
+        if lead in self._tried or (is_telling and outline > self.least_bits + self.margin):
             return
         self._tried.add(lead)
         columns, terms = self.examples.columns, (1, *lead.terms)
         basis = np.array([values_over(term, columns) for term in terms])
         logs = bool(lead.frame) and lead.frame[-1][0].operation is ops.EXP
-        for rounding in self.examples.roundings:
+        for rounding in self.examples.roundings[: self.roundings_sought]:
             bounds = inner_bounds(lead.frame, rounding.low, rounding.high, columns)
-            sums = sorted(weighted_sums(terms, basis, *bounds, logs), key=lambda each: bits(simplify(each)))
-            if (
-                any(self.offer(framed(lead.frame, each), rounding) for each in sums[:4])
-                and not rounding.operation
-            ):
+            most = self.least_bits + self.margin + SIMPLIFYING_BITS
+            sums = (each for each in weighted_sums(terms, basis, *bounds, logs) if logs or bits(each) <= most)
+            best = sorted((framed(lead.frame, each) for each in sums), key=lambda each: bits(simplify(each)))
+            if any(self.offer(each, rounding) for each in best[:4]) and not rounding.operation:
                 return
 
     def approximate(self, expression: Expression) -> None:
@@ -162,14 +172,14 @@ class Findings:
 
     def formulas(self) -> list[Formula]:
         names = tuple(variable.name for variable in self.examples.variables)
-        fitting = sorted(self._fitting.values(), key=lambda each: (bits(each), write(each)))
+        fitting = sorted(self._fitting.values(), key=lambda each: (each[0], write(each[1])))
         if not fitting:
             closest = self._closest[1]
             return [Formula(write(closest), False, self.examples.error(closest), None, names, closest)]
         count = len(self.examples.points)
         doubt = f"{count} example{'s are' if count > 1 else ' is'} too few to support this formula; give more"
         return [
-            Formula(write(each), True, 0.0, None if self.is_supported(bits(each)) else doubt, names, each)
-            for each in fitting
-            if bits(each) <= bits(fitting[0]) + self.margin
+            Formula(write(each), True, 0.0, None if self.is_supported(cost) else doubt, names, each)
+            for cost, each in fitting
+            if cost <= fitting[0][0] + self.margin
         ]

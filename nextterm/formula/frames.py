@@ -51,5 +51,8 @@ def inner_bounds(
     frame: Frame, low: np.ndarray, high: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     for layer, other in frame:
+        if layer.operation is EXP:
+            # A rounded 0 or 1 allows values down to zero, whose logarithm would spoil every fit.
+            low = np.where(low > 0, low, high / 1000)
         low, high = layer.bounds(low, high, values_over(other, columns))
     return low, high

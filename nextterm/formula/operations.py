@@ -104,6 +104,7 @@ FLOORDIV = Operation("floordiv", 2, 2, operator.floordiv, lambda a, b: np.floor(
 FLOOR = Operation("floor", 1, 2, math.floor, np.floor)
 CEIL = Operation("ceil", 1, 2, math.ceil, np.ceil)
 ROUND = Operation("round", 1, 2, round, np.rint)
+RADIANS = Operation("radians", 1, 2, math.radians, np.radians)
 PI = Operation("pi", 0, 2, lambda: math.pi, lambda: np.float64(math.pi), "pi")
 
 OPERATIONS = {
@@ -126,7 +127,7 @@ OPERATIONS = {
         Operation("asin", 1, 3, math.asin, np.arcsin),
         Operation("log2", 1, 3, math.log2, np.log2),
         Operation("log10", 1, 3, math.log10, np.log10),
-        Operation("radians", 1, 2, math.radians, np.radians),
+        RADIANS,
     )
 }
 _SIGNS = {

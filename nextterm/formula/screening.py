@@ -9,9 +9,9 @@ import numpy as np
 
 from nextterm.formula.bank import BLOCK, Bank
 from nextterm.formula.examples import Rounding
-from nextterm.formula.expression import Expression, node, values_over
+from nextterm.formula.expression import Expression, are_whole, node, values_over
 from nextterm.formula.frames import BINARY, UNARY, Frame, Layer, inner_bounds
-from nextterm.formula.operations import MUL
+from nextterm.formula.operations import MUL, OPERATIONS
 
 LEADS = 5  # from one screening
 MOST_PAIRS = 30_000
@@ -102,6 +102,16 @@ class Screen:
                 for at in _best(misfit, bank.sizes[rows] + bank.sizes[others])
             ]
 
+    def remainders(self, outputs: np.ndarray) -> list[Expression]:
+        """g % m, with the modulus solved for: it divides every g - output."""
+        values = self.bank.values[:BLOCK]
+        if not (are_whole(outputs) and outputs.min() >= 0):
+            return []
+        rows = np.flatnonzero(are_whole(values))
+        moduli = np.gcd.reduce((values[rows] - outputs).astype(np.int64), axis=1)
+        fitting = np.flatnonzero(moduli > outputs.max())[:LEADS]
+        return [node(OPERATIONS["mod"], self.bank.expression(rows[at]), int(moduli[at])) for at in fitting]
+
     def deeper_frames(self) -> list[Frame]:
         """Two layers, of which one takes a variable."""
         unary = [(layer, 0) for layer in self._allowed(UNARY[:2])]
@@ -138,14 +148,19 @@ class Screen:
         return [lead for _, lead in sorted(found, key=lambda each: each[0])[:LEADS]]
 
 
+def monomials(variables: Sequence[Expression], degree: int) -> list[Expression]:
+    rows = combinations_with_replacement(variables, degree)
+    return [reduce(lambda left, right: node(MUL, left, right), row) for row in rows]
+
+
 def polynomial_bases(variables: Sequence[Expression]) -> list[tuple[Expression, ...]]:
-    """All monomials up to each degree, and then any few of low degree."""
+    """All monomials up to each degree; those of one degree, as units of measure demand; and any few."""
 
-    def monomials(degree: int) -> list[Expression]:
-        products = (combinations_with_replacement(variables, each) for each in range(1, degree + 1))
-        return [reduce(lambda left, right: node(MUL, left, right), row) for rows in products for row in rows]
+    def up_to(degree: int) -> list[Expression]:
+        return [monomial for each in range(1, degree + 1) for monomial in monomials(variables, each)]
 
-    width = len(variables)
-    whole = [tuple(monomials(degree)) for degree in range(1, {1: 8, 2: 3}.get(width, 2) + 1)]
-    few = monomials({1: 5, 2: 3}.get(width, 2))[:14]
-    return whole + [each for count in (2, 3) for each in combinations(few, count)]
+    width, squares = len(variables), [node(MUL, each, each) for each in variables]
+    whole = [up_to(degree) for degree in range(1, {1: 8, 2: 3}.get(width, 2) + 1)]
+    alike = [monomials(variables, degree) for degree in (2, 3, 4)] + [monomials(squares, 2)]
+    few = up_to({1: 5, 2: 3}.get(width, 2))[:14]
+    return [*map(tuple, whole + alike), *(each for count in (2, 3) for each in combinations(few, count))]

@@ -9,10 +9,11 @@ import numpy as np
 
 from nextterm.core import InputError
 from nextterm.formula.bank import BLOCK, Bank
-from nextterm.formula.examples import Examples
+from nextterm.formula.examples import Examples, Rounding
 from nextterm.formula.expression import BITS_A_SIZE, Expression
 from nextterm.formula.findings import RIVAL_BITS, Findings, Formula
-from nextterm.formula.operations import Functions, choose_operations
+from nextterm.formula.implicit import solved_equations
+from nextterm.formula.operations import OPERATIONS, Functions, choose_operations
 from nextterm.formula.screening import Lead, Screen, misfits, polynomial_bases
 
 BANK_ROWS = 300_000
@@ -22,29 +23,38 @@ ENUMERATION_SHARE = 0.8
 UNSTORED_SIZES = 2  # beyond the last size in the bank
 LARGEST_SIZE = 200
 ANCESTORS = 100
+EQUATIONS_AT_SIZE = 6
 
 
-def _leads(screen: Screen, examples: Examples, size: int) -> Iterator[list[Lead]]:
+def _leads(screen: Screen, findings: Findings, size: int) -> Iterator[list[Lead]]:
     """All screenings of the bank as it stands, the cheapest first."""
-    bank, frames, screens = screen.bank, screen.outer_frames(), examples.screens()
+    bank, frames, examples = screen.bank, screen.outer_frames(), findings.examples
+    all_screens = examples.screens()
+
+    def screens() -> list[Rounding]:
+        return all_screens[: findings.roundings_sought]
+
+    if examples.are_whole and OPERATIONS["mod"] in bank.operations:
+        for expression in screen.remainders(examples.targets[examples.screened]):
+            findings.offer_as_it_is(expression)
     for frame in frames:
-        yield from (screen.alone(frame, bounds) for bounds in screens)
+        yield from (screen.alone(frame, bounds) for bounds in screens())
     polynomials = polynomial_bases(examples.variables)
     if size == 1:
-        yield from (screen.sums((), bounds, polynomials[:8], bank.count) for bounds in screens)
+        yield from (screen.sums((), bounds, polynomials[:8], bank.count) for bounds in screens())
     if size < 3:
         return
     for frame in frames:
-        for bounds in screens:
+        for bounds in screens():
             yield from screen.paired(frame, bounds, min(bank.count, BLOCK // (1 if not frame else 3)))
     if size in (4, 5):
         singles = [(bank.expression(row),) for row in range(min(bank.count_up_to(size - 1), 150))]
         for frame in frames[:2]:
             bases = singles + polynomials if size == 5 else singles
-            yield from (screen.sums(frame, bounds, bases, min(bank.count, 3000)) for bounds in screens)
+            yield from (screen.sums(frame, bounds, bases, min(bank.count, 3000)) for bounds in screens())
     if size >= 6:
         for frame in screen.deeper_frames():
-            for bounds in screens:
+            for bounds in screens():
                 yield screen.alone(frame, bounds)
                 yield from screen.paired(frame, bounds, min(bank.count, 400))
 
@@ -60,11 +70,15 @@ def _enumerate(bank: Bank, findings: Findings, is_late: Callable[[], bool], thor
                 findings.offer_as_it_is(expression)
             if is_late():
                 return False
+        if size == EQUATIONS_AT_SIZE and (thorough or not findings.is_supported(before)):
+            for solutions in solved_equations(examples):
+                for expression in solutions:
+                    findings.offer_as_it_is(expression)
         if bank.is_full:
             unstored += 1
         else:
             bank.grow(size, is_late)
-            for leads in _leads(Screen(bank), examples, size):
+            for leads in _leads(Screen(bank), findings, size):
                 for lead in leads:
                     findings.follow(lead)
                 if is_late():
@@ -72,7 +86,9 @@ def _enumerate(bank: Bank, findings: Findings, is_late: Callable[[], bool], thor
                 if not thorough and size >= 6 and findings.is_supported(2 * findings.least_bits):
                     return True
         best = findings.least_bits
-        settled = best <= BITS_A_SIZE * size or (findings.is_supported(best) and best == before)
+        # The longer the best formula is, the further a simpler one is sought.
+        is_steady = findings.is_supported(best) and best == before and (best <= 5 * size or size >= 6)
+        settled = best <= BITS_A_SIZE * size or is_steady
         if settled and size >= 3 and not thorough:
             return True
         if unstored == UNSTORED_SIZES:
@@ -96,7 +112,7 @@ def find_formula(
     seconds: float = 5.0,
     ops: str | Iterable[str] | None = None,
     functions: Functions = (),
-    max_size: int = 40,
+    max_size: int = 60,
     names: Sequence[str] | None = None,
     thorough: bool = False,
     seed: int = 0,
@@ -128,7 +144,7 @@ def find_formula(
             from nextterm.formula.evolution import Evolution
 
             ancestors = _nearest(bank, examples)
-            for ancestor in ancestors[: len(examples.variables) + 10]:
+            for ancestor in [1, *ancestors[: len(examples.variables) + 10]]:
                 findings.approximate(ancestor)
             for _ in Evolution(findings, ancestors, seed, learning=seconds >= LONG_SEARCH).generations():
                 if is_late(0.97) or (findings.is_supported(findings.least_bits) and not thorough):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 
 from nextterm.formula.expression import Expression, Node, Variable, bits, is_constant, node, write
-from nextterm.formula.operations import ADD, DIV, EXP, LOG, MUL, NEG, POW, SQUARE, SUB
+from nextterm.formula.operations import ADD, DIV, EXP, LOG, MUL, NEG, OPERATIONS, POW, SQRT, SQUARE, SUB
 
 Factors = frozenset[tuple[Expression, int]]  # bases and their exponents
 Terms = dict[Factors, Fraction]
@@ -54,7 +54,10 @@ def _terms(expression: Expression) -> Terms:
         return _exponential(arguments[0])
     if operation is POW:
         return _raised(*arguments)
-    return _atom(node(operation, *map(_sum, arguments)))
+    match whole := node(operation, *map(_sum, arguments)):
+        case Node(root, (Node(power, (base, 2)),)) if root is SQRT and power is POW:
+            return _atom(node(OPERATIONS["abs"], base))
+    return _atom(whole)
 
 
 def _raised(base: Terms, exponent: Terms) -> Terms:

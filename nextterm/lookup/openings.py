@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from nextterm.core import Terms
-from nextterm.lookup.index import Index
+from nextterm.lookup.index import A_NUMBER, Index
 from nextterm.lookup.parts import WHOLE
 from nextterm.lookup.tokens import EXACT, WINDOW, exact_token
 
@@ -14,11 +14,13 @@ _REACH = 1_500
 # People leave out a leading 0 or 1.
 _MOST_LEFT_OUT = 3
 _VOTED_TERMS = 16
+# A famous sequence has dozens of imitations, so A000100 has a thousand more votes than an unnamed row.
+_FAME = 100_000
 
 
 class Openings:
     def __init__(self, index: Index, row: Terms, barred: tuple[int, int]) -> None:
-        self._known = known = index.strands
+        self._index, known = index, index.strands
         positions = np.sort(_following(index, row, barred))
         strands = known.starts.searchsorted(positions, "right") - 1
         places = positions - known.starts[strands]
@@ -34,9 +36,14 @@ class Openings:
         """How many of them go on with `value`."""
         return self._tokens.count(exact_token(value))
 
+    def _votes(self, strand: int) -> int:
+        label, _ = self._index.title(self._index.strand_sources.item(strand))
+        return 1 + (_FAME // max(int(label[1:]), 1) if A_NUMBER.fullmatch(label) else 0)
+
     def typical(self, value: int) -> tuple[int, int]:
         """The strand and the place of the lowest A-number that goes on with `value`, and then as most do."""
-        token, starts, tokens = exact_token(value), self._known.starts, self._known.tokens[EXACT]
+        known = self._index.strands
+        token, starts, tokens = exact_token(value), known.starts, known.tokens[EXACT]
         rests = {
             (strand, place): tokens[starts.item(strand) + place : starts.item(strand + 1)][
                 :_VOTED_TERMS
@@ -44,8 +51,12 @@ class Openings:
             for strand, place, following in zip(self._strands, self._places, self._tokens)
             if following == token
         }
+        weights = {key: self._votes(key[0]) for key in rests}
         for ahead in range(1, _VOTED_TERMS):
-            votes = Counter([rest[ahead] for rest in rests.values() if ahead < len(rest)])
+            votes = Counter[int]()
+            for key, rest in rests.items():
+                if ahead < len(rest):
+                    votes[rest[ahead]] += weights[key]
             if len(rests) == 1 or not votes:
                 break
             winner = [max(votes, key=votes.__getitem__)]

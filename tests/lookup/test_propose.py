@@ -187,3 +187,10 @@ def test_without_an_index_nothing_is_proposed():
 def test_the_weights_were_fitted_to_these_kinds_and_features():
     settings = Checkpoint.load(WEIGHTS).description["settings"]
     assert settings == {"kinds": list(KINDS), "features": list(FEATURES)}
+
+
+def test_a_famous_sequence_outvotes_its_imitations(knowing, noise):
+    row, rest = (1, 2, 5, 14, 42), noise()
+    imitations = [Known(f"A2000{number}", (*row, 132, rest[0] - 1, number)) for number in range(10, 40)]
+    found = best(knowing(Known("A000108", (*row, 132, *rest)), *imitations), row)
+    assert found.rule.extend(99) == [132, *rest]
