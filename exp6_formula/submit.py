@@ -16,8 +16,9 @@ def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
     """Store the formulas' values for the held-out and the test rows, and write a submission."""
     trained = experiment.workspace.trained(experiment.member).with_suffix(".json")
     # A toy's weights would cost a catalogue of their own, and make it worse.
-    counts = trained if trained.exists() and not experiment.workspace.toy else SHIPPED_COUNTS
-    submit(experiment, usual_parts(experiment, partial(formula.load, counts=counts)), effort, jobs, counts)
+    own = trained if trained.exists() and not experiment.workspace.toy else None
+    load = partial(formula.load, counts=own or SHIPPED_COUNTS)
+    submit(experiment, usual_parts(experiment, load), effort, jobs, own)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from nextterm.formula.expression import Expression, bits, node, value_at
+from nextterm.formula.expression import BITS_A_SIZE, Expression, bits, node, value_at
 from nextterm.formula.operations import ADD, DIV, EXP, LOG, MUL, PI, POW, SQRT
 
 _PI = node(PI)
@@ -21,7 +21,7 @@ _IRRATIONALS = (
     node(DIV, node(ADD, 1, node(SQRT, 5)), 2),
     *(each for unit in (node(LOG, 2), node(LOG, 10), node(EXP, 1)) for each in (unit, node(DIV, 1, unit))),
 )
-_UNITS = [(unit, value_at(unit, ()) or 1.0) for unit in _IRRATIONALS]
+_UNITS = [(unit, value_at(unit, ()) or 1.0, bits(unit) + 1) for unit in sorted(_IRRATIONALS, key=bits)]
 NAMES_TRIED = 3
 MOST_TRIALS = 30
 
@@ -54,12 +54,19 @@ def _rationals(low: float, high: float) -> Iterator[Named]:
     yield decimal, int(decimal) if decimal.is_integer() and abs(decimal) < 1e15 else decimal
 
 
-def simple_numbers(low: float, high: float, units: Sequence[Named] = (), logs: bool = False) -> list[Named]:
-    """Numbers in the interval, simplest first. Multiples of `units` count as plain numbers."""
+def simple_numbers(
+    low: float, high: float, units: Sequence[Named] = (), logs: bool = False, most: float = math.inf
+) -> list[Named]:
+    """Numbers in the interval, simplest first. Multiples of `units` count as plain numbers.
+
+    Irrational ones are sought only while they could cost `most` bits or less, and be among the first few.
+    """
     found = {name: (bits(name), value) for value, name in _rationals(low, high)}
     if 0 not in found:
         offers = [(unit, value, 0.0) for value, unit in units if value]
-        for unit, scale, price in offers + [(unit, value, bits(unit) + 1) for unit, value in _UNITS]:
+        for unit, scale, price in offers + _UNITS:
+            if price > most or sum(cost < price for cost, _ in found.values()) >= NAMES_TRIED:
+                break
             for value, name in _rationals(*sorted((low / scale, high / scale))):
                 found[node(MUL, name, unit)] = (price + (bits(name) if name != 1 else 0), value * scale)
     if logs and max(-low, high) < 300:
@@ -71,11 +78,13 @@ def simple_numbers(low: float, high: float, units: Sequence[Named] = (), logs: b
 class _Solver:
     """Names one weight at a time, and solves again for the others."""
 
-    def __init__(self, basis: np.ndarray, low: np.ndarray, high: np.ndarray, logs: bool) -> None:
+    def __init__(
+        self, terms: Sequence[Expression], basis: np.ndarray, low: np.ndarray, high: np.ndarray, logs: bool
+    ) -> None:
         # Each equation is scaled so that a miss of 1 is the most that it allows.
         width = (high - low) / 2
         self.matrix, self.target = basis.T / width[:, None], (low + high) / 2 / width
-        self.logs, self.trials = logs, 0
+        self.terms, self.logs, self.trials = terms, logs, 0
 
     def _ranges(self, free: list[int], rest: np.ndarray) -> list[tuple[float, float]]:
         """Bounds on each free weight, or none if the equations cannot be met. One weight's are exact."""
@@ -93,7 +102,8 @@ class _Solver:
             return []
         return list(zip(weights - reach, weights + reach))
 
-    def solutions(self, named: dict[int, Named]) -> Iterator[dict[int, Named]]:
+    def solutions(self, named: dict[int, Named], most: float) -> Iterator[dict[int, Named]]:
+        """Those whose further summands cost `most` bits or less."""
         free = [at for at in range(self.matrix.shape[1]) if at not in named]
         if not free:
             yield named
@@ -109,22 +119,28 @@ class _Solver:
         low, high = map(float, ranges[chosen])
         middle, reach = (low + high) / 2, (high - low) / 2
         options: dict[Expression, float] = {}
+        room = most - bits(self.terms[free[chosen]]) - BITS_A_SIZE
         for share in (1, 0.4, 0.1)[: 1 if len(free) == 1 else 3]:
             found = simple_numbers(
-                middle - share * reach, middle + share * reach, [*named.values()], self.logs
+                middle - share * reach, middle + share * reach, [*named.values()], self.logs, room
             )
             options |= {name: value for value, name in found[: NAMES_TRIED if share == 1 else 1]}
         for name, value in options.items():
-            yield from self.solutions(named | {free[chosen]: (value, name)})
+            cost = bits(_times(name, self.terms[free[chosen]])) if value else 0
+            if cost <= most:
+                yield from self.solutions(named | {free[chosen]: (value, name)}, most - cost)
 
 
 def weighted_sums(
-    terms: Sequence[Expression], basis: np.ndarray, low: np.ndarray, high: np.ndarray, logs: bool = False
+    terms: Sequence[Expression], basis: np.ndarray, low: np.ndarray, high: np.ndarray, logs: bool, most: float
 ) -> Iterator[Expression]:
-    """Sums of the terms, whose values are the rows of `basis`, that stay from `low` to `high`."""
-    solver = _Solver(basis, low, high, logs)
+    """Sums of the terms, whose values are the rows of `basis`, that stay from `low` to `high`.
+
+    Sums of more than about `most` bits are left out.
+    """
+    solver = _Solver(terms, basis, low, high, logs)
     if np.isfinite(solver.matrix).all() and np.isfinite(solver.target).all():
-        for named in solver.solutions({}):
+        for named in solver.solutions({}, most):
             products = [_times(named[at][1], term) for at, term in enumerate(terms) if named[at][0]]
             yield reduce(lambda left, right: node(ADD, right, left), products or [0])
 

@@ -139,7 +139,10 @@ class Findings:
         outline = sum(map(bits, lead.terms)) + bits(framed(lead.frame, 0)) - 1
         # Some terms of a long lead may get the weight zero, so it is given up only for a supported formula.
         is_telling = len(lead.terms) == 1 or self.is_supported(self.least_bits)
-        if lead in self._tried or (is_telling and outline > self.least_bits + self.margin):
+        most = self.least_bits + self.margin
+        if self.is_supported(most):
+            most = self.least_bits  # a longer formula would not fit by chance, so it would be the same one
+        if lead in self._tried or (is_telling and outline > most):
             return
         self._tried.add(lead)
         columns, terms = self.examples.columns, (1, *lead.terms)
@@ -147,8 +150,10 @@ class Findings:
         logs = bool(lead.frame) and lead.frame[-1][0].operation is ops.EXP
         for rounding in self.examples.roundings[: self.roundings_sought]:
             bounds = inner_bounds(lead.frame, rounding.low, rounding.high, columns)
-            most = self.least_bits + self.margin + SIMPLIFYING_BITS
-            sums = (each for each in weighted_sums(terms, basis, *bounds, logs) if logs or bits(each) <= most)
+            around = bits(rounding.applied(framed(lead.frame, 0)))
+            # Under an exponential, simplifying can take nearly all of a sum away.
+            saved = (3 if logs else 1) * SIMPLIFYING_BITS
+            sums = weighted_sums(terms, basis, *bounds, logs, most + saved - around)
             best = sorted((framed(lead.frame, each) for each in sums), key=lambda each: bits(simplify(each)))
             if any(self.offer(each, rounding) for each in best[:4]) and not rounding.operation:
                 return

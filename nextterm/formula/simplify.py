@@ -83,10 +83,17 @@ def _exponential(exponent: Terms) -> Terms:
     return _product(*((power, 1) for power in powers))
 
 
+def _as_one_term(terms: Terms) -> Terms:
+    """A sum's common denominator joins the weight, so that a product of whole numbers is divided last."""
+    if len(terms) <= 1:
+        return terms or {_NONE: Fraction(0)}
+    return _atom(whole) if _is_sum(whole := _sum(terms)) else _terms(whole)
+
+
 def _product(*powers: tuple[Terms, int]) -> Terms:
     weight, exponents = Fraction(1), dict[Expression, int]()
     for terms, power in powers:
-        [(factors, own)] = (terms if len(terms) == 1 else _atom(_sum(terms)) if terms else {_NONE: 0}).items()
+        [(factors, own)] = _as_one_term(terms).items()
         weight *= Fraction(own) ** power
         for base, times in factors:
             exponents[base] = exponents.get(base, 0) + times * power

@@ -69,12 +69,10 @@ class Float:
             raise InputError(f"{self} needs at least 2 steps")
 
     def _at(self, share: float) -> float:
-        if self.log:
-            value = self.low ** (1 - share) * self.high**share
-        else:
-            value = self.low + share * (self.high - self.low)
+        low, high = self.low, self.high
+        value = low ** (1 - share) * high**share if self.log else low + share * (high - low)
         # Four digits of the range keep strings short, and two strings then differ in earnest.
-        scale = min(self.high - self.low, value if self.log else math.inf) or 1.0
+        scale = min(high - low, value if self.log else math.inf) or 1.0
         return float(min(max(round(value, 4 - math.ceil(math.log10(scale))) + 0.0, self.low), self.high))
 
     def draw(self, chance: random.Random, part: int | None = None) -> float:

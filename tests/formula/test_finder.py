@@ -33,6 +33,7 @@ def python(text, **arguments):
         (1, lambda x: round(math.pi * x**3 / 5)),
         (1, lambda x: round(7.25 / x, 3)),
         (1, lambda x: (5**x - 1) // 4),
+        (1, lambda x: x * (x + 1) * (2 * x + 1) // 6),
         (2, lambda x, y: math.sqrt(x) / (y + 3)),
         (2, lambda x, y: x * y % 17),
         (2, lambda x, y: (math.sqrt(x * x + 4 * y) + x) / 2),
