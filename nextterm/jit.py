@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -37,9 +38,9 @@ event.register("numba:compile", _Announcer())
 
 
 @cache
-def _cache_folder(package: Path) -> Path | None:
+def _cache_folder(*packages: Path) -> Path | None:
     # Numba watches only a function's own file, and misses a change to a helper beside it.
-    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    sources = b"".join(path.read_bytes() for package in packages for path in sorted(package.glob("*.py")))
     folder = platformdirs.user_cache_path("nextterm") / "numba" / hashlib.sha256(sources).hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -48,9 +49,10 @@ def _cache_folder(package: Path) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def jit(function: Function, **options: Any) -> Function:
-    """`numba.njit`, cached. Jitted functions that call each other belong in one folder."""
-    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+def jit(function: Function, callees: tuple[ModuleType, ...] = (), **options: Any) -> Function:
+    """`numba.njit`, cached. The compiled code that it calls must lie in its own folder, or those of `callees`."""
+    files = [inspect.getfile(function), *map(inspect.getfile, callees)]
+    folder = _cache_folder(*(Path(file).parent for file in files))
     users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = str(folder or "")  # type: ignore[attr-defined]
     try:

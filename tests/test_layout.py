@@ -5,7 +5,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"core", "files", "progress", "jit", "checkpoint", "scoring", "shards", "formats", "pretrained"},
     {"download", "benchmark", "classics", "triangles", "transforms", "neural", "grammar", "loda"},
-    {"rules", "lookup", "formula"},
+    {"rules", "lookup", "formula", "mining"},
     {"methods"},
     {"ranking", "choices", "predictor"},
     {"asking"},

@@ -42,7 +42,7 @@ def test_python_examples_in_the_docs(page):
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/formula.md"])
 def test_commands_in_the_docs_print_what_they_show(nextterm, page):
     blocks = [
         block for block in (ROOT / page).read_text().split("```") if block.startswith("console\n$ nextterm")

@@ -56,7 +56,7 @@ def draw(path: Path, prediction: Prediction, given: Sequence[Number]) -> None:
     from matplotlib.ticker import MaxNLocator
 
     terms = [*given, *prediction.next]
-    sizes = sorted(map(abs, terms))
+    sizes = sorted(max(term, -term) for term in terms)
     is_linear = sizes[-1] <= min(_LINEAR_UP_TO * max(sizes[len(sizes) // 4], 1), 10**300)
     heights = [float(term) if is_linear else _logarithm(term) for term in terms]
     indices, split = range(prediction.offset, prediction.offset + len(terms)), len(given)

@@ -1,4 +1,4 @@
-"""`nextterm loda`: runs and checks LODA programs."""
+"""`nextterm loda`: runs, checks and mines LODA programs."""
 
 import json
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+
+from nextterm.cli._mine import mine
 
 EXISTING = click.Path(exists=True, path_type=Path)
 # Terms are printed, and an interrupt is noticed, after each group of this many.
@@ -37,7 +39,10 @@ def _show_cells(cells: list[int]) -> None:
 
 @click.group()
 def command() -> None:
-    """Runs and checks LODA programs."""
+    """Runs, checks and mines LODA programs."""
+
+
+command.add_command(mine)
 
 
 @command.command("eval")

@@ -136,10 +136,8 @@ def submit(
     note(f"{experiment.name}: wrote {experiment.folder / 'submission.csv'}{score}")
 
 
-def submit_trained(
-    experiment: Experiment, load: Callable[[Effort, Path], Method], effort: Effort, jobs: int
-) -> None:
-    """`submit`, for a member that is loaded from the experiment's checkpoint."""
+def submit_trained(experiment: Experiment, load: Callable[..., Method], effort: Effort, jobs: int) -> None:
+    """`submit`, for a member that is loaded by `load(effort, checkpoint=path)`."""
     path = experiment.checkpoint
     if not path.exists():
         raise InputError(f"{path} is missing; run `make checkpoints`, or {experiment.name}/train.py")

@@ -75,14 +75,22 @@ def _read_column(path: Path, column: str, parse: Callable[[str], Cell]) -> Itera
         raise InputError(f"{path}, line {header_line}: there are no rows under the header")
 
 
+def _by_id(rows: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
+    """Ids that all end in ".0" are whole numbers that passed through a column of floats."""
+    cells = dict(rows)
+    if all(re.fullmatch(r"[0-9]+\.0", key) for key in cells):
+        return {key.removesuffix(".0"): cell for key, cell in cells.items()}
+    return cells
+
+
 def read_rows(path: Path) -> dict[str, Terms]:
     """Each row's terms by its Id, in the file's order."""
-    return dict(_read_column(path, "Sequence", parse_terms))
+    return _by_id(_read_column(path, "Sequence", parse_terms))
 
 
 def read_answers(path: Path) -> dict[str, int]:
     """Each row's last term by its Id, from a submission or a solution."""
-    return dict(_read_column(path, "Last", parse_integer))
+    return _by_id(_read_column(path, "Last", parse_integer))
 
 
 def _escape(cell: str) -> str:

@@ -5,7 +5,7 @@ import numbers
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def read_number(value: Any, what: str) -> float:
         value = int(text) if text.lstrip("+-").isdigit() else float(text)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal) or value != value:
         raise InputError(f"{what} is not a number: {str(value)[:40]!r}")
-    if abs(value) > LARGEST:
+    if abs(cast(float, value)) > LARGEST:
         raise InputError(f"{what} is beyond the limit of {LARGEST:g}")
     return (
         int(value)
@@ -137,7 +137,8 @@ class Examples:
 
     def screens(self) -> list[Rounding]:
         """Bounds on the screened outputs: as they are and, if they may be rounded, under any rounding."""
-        lows, highs = (np.array([each[side][self.screened] for each in self.roundings]) for side in (0, 1))
+        bounds = np.array([(each.low, each.high) for each in self.roundings])[:, :, self.screened]
+        lows, highs = bounds[:, 0], bounds[:, 1]
         return [Rounding(lows[0], highs[0]), Rounding(lows.min(axis=0), highs.max(axis=0))][: len(lows)]
 
     def fits(self, expression: Expression) -> bool:

@@ -23,10 +23,10 @@ Summand = tuple[int, Expression]  # a power of the output, and its factor
 
 def _roots(summands: Sequence[Summand], weights: Sequence[int]) -> Iterator[Expression]:
     def coefficient(power: int) -> Expression:
-        parts = [
+        parts: list[Expression] = [
             node(MUL, weight, factor) for (own, factor), weight in zip(summands, weights) if own == power
         ]
-        return reduce(lambda left, right: node(ADD, left, right), parts or [0])  # type: ignore[arg-type]
+        return reduce(lambda left, right: node(ADD, left, right), parts or [0])
 
     c, b, a = map(coefficient, range(3))
     if a == 0:

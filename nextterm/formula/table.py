@@ -69,9 +69,9 @@ def read_table(path: Path) -> Table:
     body = [(line, cells[:width]) for line, cells in rows[start:] if cells[:width] != header]
     commas = [(line, cell) for line, cells in body for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
     if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        line, cell = commas[0]
+        number, cell = commas[0]
         raise InputError(
-            f"{path}, line {line}: {cell} may hold decimals or thousands; write it without a comma"
+            f"{path}, line {number}: {cell} may hold decimals or thousands; write it without a comma"
         )
     numbers = [
         [

@@ -9,7 +9,7 @@
 ((-3, -6), 'a(2): division by zero, at instruction 3 (div $1,$0)')
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -205,6 +205,10 @@ class Machine:
         self.state["max_work"] = min(limits.work, MAX_INDEX)
         self.state["exact"] = limits.exact
 
+    def know(self, constants: Mapping[int, int]) -> None:
+        """Learns the `large` constants of programs that compiled code is to run."""
+        self._host.constants.update(constants)
+
     def cells(self) -> list[int]:
         """The memory after the last term, if that succeeded. All further cells are zero."""
         return _cells(self.state, self._host.numbers)
@@ -224,7 +228,7 @@ class Machine:
                 raise InputError("the first index must lie between -10^18 and 10^18")
             jobs.append((first_row, first_row + len(program), start, count))
             first_row += len(program)
-            self._host.constants.update(program.large)
+            self.know(program.large)
         if not jobs:
             return []
         code = np.concatenate([program.code for program in programs], dtype=np.int64).reshape(-1, COLUMNS)

@@ -82,7 +82,7 @@ class DigitEncoding:
 
     def _spelled(self, terms: Terms) -> list[str]:
         """The latest terms: enough to fill the window, and enough for the guides."""
-        spelled, length = [], 0
+        spelled, length = list[str](), 0
         for term in terms[: -_MOST_TERMS - 1 : -1]:
             if length >= self.window and len(spelled) >= 4:
                 break

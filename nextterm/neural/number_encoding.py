@@ -70,7 +70,8 @@ def _moves(history: History) -> Iterator[Move]:
 
 def _log2(values: np.ndarray) -> np.ndarray:
     sizes = abs(values) + 1
-    return (np.frompyfunc(math.log2, 1, 1)(sizes) if sizes.dtype == object else np.log2(sizes)).astype(float)
+    log2 = np.frompyfunc(math.log2, 1, 1) if sizes.dtype == object else np.log2
+    return np.asarray(log2(sizes), float)
 
 
 def _traits(history: History) -> np.ndarray:

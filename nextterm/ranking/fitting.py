@@ -58,7 +58,8 @@ def _pieces(
 
 class TrainingSet:
     def __init__(self, examples: Iterable[Example]) -> None:
-        random, members, pieces, self.rows = np.random.default_rng(0), set(), [], 0
+        random, members, self.rows = np.random.default_rng(0), set[str](), 0
+        pieces: list[tuple[Columns, np.ndarray, np.ndarray]] = []
         for example in examples:
             members.update(example[0].members)
             pieces += _pieces(example, random)

@@ -91,3 +91,10 @@ def test_the_real_files(shared):
     rows = read_rows(shared / "data" / "test.csv.gz")
     assert len(rows) == 113_845
     assert list(read_answers(shared / "data" / "solution_public.csv")) == list(rows)[:10_000]
+
+
+def test_ids_that_became_floats_are_whole_again(tmp_path):
+    (path := tmp_path / "rows.csv").write_text('Id,Sequence\n1.0,"1,2"\n20.0,"3"\n')
+    assert list(read_rows(path)) == ["1", "20"]
+    path.write_text('Id,Sequence\n1.0,"1,2"\n1.1,"3"\n')
+    assert list(read_rows(path)) == ["1.0", "1.1"]

@@ -6,8 +6,10 @@ import numpy as np
 
 from nextterm.jit import jit
 
-SIGNS = ("+", "-", "*", "//", "%", "^", "gcd", "lcm", "max", "min", "xor", "bitand", "distance", "=", "<")
-SIGNS += ("binomial", "concat", "a")
+SIGNS = (
+    *("+", "-", "*", "//", "%", "^", "gcd", "lcm", "max", "min", "xor", "bitand", "distance", "=", "<"),
+    *("binomial", "concat", "a"),
+)
 CALL = len(SIGNS)  # the code CALL + i reads row i of the tables of functions
 LARGEST = 2.0**53
 
@@ -154,7 +156,7 @@ def _place(slots: np.ndarray, key: np.uint64) -> int:
     """Where the key is, or where it would go. A slot holds the key's low bits and then a row, plus 1."""
     place = np.int64((key >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32))
     while slots[place] and (slots[place] ^ (key << _ROW_BITS)) >> _ROW_BITS:
-        place = place + 1 if place + 1 < len(slots) else 0
+        place = place + 1 if place + 1 < len(slots) else np.int64(0)
     return int(place)
 
 

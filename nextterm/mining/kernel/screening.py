@@ -1,0 +1,175 @@
+"""Runs candidates, only as far as some row still agrees with one of their cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nextterm.jit import jit
+from nextterm.loda.kernel import interpreter
+from nextterm.loda.kernel.codes import Status
+from nextterm.loda.kernel.state import State
+from nextterm.loda.kernel.words import OPTIONS, Function, fits, helper, inlined
+from nextterm.mining.kernel.keys import (
+    ADDED,
+    FIRST_DEPTH,
+    FIRST_LEAF,
+    LEAVES,
+    LENGTH,
+    MOST_DIFFERENCES,
+    ROW,
+    SIZE,
+    SKIP,
+    START,
+    Table,
+    code_of,
+    mixed,
+    slot_of,
+)
+from nextterm.mining.kernel.mutation import Pool, below, mutate
+
+LEAD = 2  # a stream starts this many terms after the program's offset, past irregular first terms
+OUTPUT_CELLS = 6
+SIBLINGS = 16  # mutants of one parent in a row, which find its calls remembered
+_TELLING = 8  # differences that must agree for a run that is cut short, or goes astray, to be reported
+_VISITS = 6  # of a node, for each entry under it. Common streams would otherwise be followed endlessly.
+
+# The places in `Scratch.counts`
+KNOWN, STATUS, HITS, PARENT, INSTRUCTIONS, STEPS = range(6)
+# The columns of a hit, and how it can end
+ENTRY, CELL, OUTCOME = range(3)
+WHOLE, CUT_SHORT, NEAR_MISS = range(3)
+# The columns of `Scratch.wishes`: what a row still wants to hear of
+SHORTER_THAN, FAILURES, NEAREST = range(3)
+
+
+class Scratch(NamedTuple):
+    code: np.ndarray
+    values: np.ndarray  # [term, cell] of the candidate
+    counts: np.ndarray
+    hits: np.ndarray
+    dice: np.ndarray
+    visits: np.ndarray  # by node; empty if there is no limit on them
+    wishes: np.ndarray
+
+
+def _compiled(function: Function) -> Function:
+    return jit(function, callees=(interpreter,), **OPTIONS)
+
+
+@inlined
+def _has_term(state: State, code: np.ndarray, first: int, scratch: Scratch, term: int) -> bool:
+    counts = scratch.counts
+    if term == counts[KNOWN] and counts[STATUS] == Status.OK:
+        # A stream that has agreed for longer has earned more steps.
+        state.max_steps = counts[STEPS] * max(term - FIRST_DEPTH, 1)
+        counts[STATUS] = interpreter.run(state, code, first + term)
+        if counts[STATUS] == Status.OK:
+            for cell in range(OUTPUT_CELLS):
+                scratch.values[term, cell] = state.cells[cell]
+            counts[KNOWN] += 1
+    return term < counts[KNOWN]
+
+
+@inlined
+def _difference(values: np.ndarray, depth: int, cell: int, modulus: int) -> float:
+    """NaN if a term is beyond 64 bits."""
+    before, after = values[depth, cell], values[depth + 1, cell]
+    if not (fits(before) and fits(after)):
+        return np.nan
+    if modulus:
+        return float((after % modulus - before % modulus) % modulus)
+    return float(after - before) if (after < 0) == (before < 0) else float(after) - float(before)
+
+
+@helper
+def _follow(
+    state: State,
+    code: np.ndarray,
+    first: int,
+    table: Table,
+    scratch: Scratch,
+    stream: tuple[int, int, float],
+    entry: int,
+    depth: int,
+) -> None:
+    """Compares the rest of a stream with one entry, and records a hit if the row wants it."""
+    (cell, modulus, pivot), described = stream, table.entries[entry]
+    wish, outcome = scratch.wishes[described[ROW]], WHOLE
+    if len(code) + described[ADDED] >= wish[SHORTER_THAN]:
+        return
+    while depth < described[LENGTH]:
+        if not _has_term(state, code, first, scratch, depth + 1):
+            outcome = CUT_SHORT if scratch.counts[STATUS] >= Status.OVERFLOW else NEAR_MISS
+            break
+        difference = _difference(scratch.values, depth, cell, modulus)
+        pivot = pivot or difference
+        due = code_of(table.differences[described[START] + depth], table.pivots[entry])
+        if code_of(difference, pivot or 1.0) != due:
+            outcome = CUT_SHORT if np.isnan(difference) else NEAR_MISS
+            break
+        depth += 1
+    if outcome == NEAR_MISS:
+        if depth < _TELLING or depth + described[SKIP] <= wish[NEAREST]:
+            return
+        wish[NEAREST] = depth + described[SKIP]
+    elif below(scratch.dice, 1 + (wish[FAILURES] >> (2 if outcome == WHOLE else 1)) ** 2):
+        return
+    if pivot and scratch.counts[HITS] < len(scratch.hits):
+        hit = scratch.hits[scratch.counts[HITS]]
+        hit[ENTRY], hit[CELL], hit[OUTCOME] = entry, cell, outcome
+        scratch.counts[HITS] += 1
+
+
+@inlined
+def _walk(
+    state: State, code: np.ndarray, first: int, table: Table, scratch: Scratch, cell: int, modulus: int
+) -> None:
+    key, pivot = modulus, 1.0 if modulus else 0.0
+    for depth in range(MOST_DIFFERENCES + 1):
+        if not _has_term(state, code, first, scratch, depth):
+            return
+        if not depth:
+            continue
+        difference = _difference(scratch.values, depth - 1, cell, modulus)
+        pivot = pivot or difference
+        key = mixed(key, code_of(difference, pivot or 1.0))
+        if depth < FIRST_DEPTH:
+            continue
+        slot = slot_of(table.nodes, key)
+        node = table.nodes[slot]
+        if not node[SIZE]:
+            return
+        if len(scratch.visits):
+            if scratch.visits[slot] > (node[SIZE] + 4) * (1 if cell or modulus else _VISITS):
+                return
+            scratch.visits[slot] += 1
+        for leaf in range(node[FIRST_LEAF], node[FIRST_LEAF] + node[LEAVES]):
+            _follow(state, code, first, table, scratch, (cell, modulus, pivot), table.leaves[leaf], depth)
+        if node[LEAVES] == node[SIZE]:
+            return
+
+
+@_compiled
+def screen(state: State, pool: Pool, table: Table, scratch: Scratch, seed: int, start: int, stop: int) -> int:
+    """Goes through the candidates from `start` up to the first with a hit, and returns the number of the next.
+
+    With the seed 0 they are the parents themselves, and else mutants. The last one stays in `scratch`.
+    """
+    dice, counts = scratch.dice, scratch.counts
+    counts[HITS] = 0
+    for number in range(start, stop):
+        dice[0] = mixed(mixed(seed, number // SIBLINGS), 0)
+        parent = pool.draws[below(dice, len(pool.draws))] if seed else number
+        dice[0] = mixed(dice[0], number)
+        roll = below(dice, 8)
+        length = mutate(pool, parent, 1 + (roll >= 4) + (roll >= 7) if seed else 0, dice, scratch.code)
+        counts[KNOWN], counts[STATUS], counts[PARENT], counts[INSTRUCTIONS] = 0, 0, parent, length
+        code, first = scratch.code[:length], pool.offsets[parent] + LEAD
+        for stream in range(OUTPUT_CELLS + 2):
+            modulus = 0 if stream < OUTPUT_CELLS else 2 if stream == OUTPUT_CELLS else 10
+            _walk(state, code, first, table, scratch, 0 if modulus else stream, modulus)
+            if counts[KNOWN] <= FIRST_DEPTH:
+                break
+        if counts[HITS]:
+            return number + 1
+    return stop

@@ -1,0 +1,90 @@
+"""Found programs, and the finished chunks of unfinished runs, in one SQLite file that a kill leaves whole."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+
+from nextterm.core import InputError, Terms
+from nextterm.formats.terms import join_terms
+from nextterm.mining.found import ROLES, Found
+from nextterm.mining.prospecting import Haul
+
+FORMAT = 1
+Overwrite = Literal["none", "auto", "all"]
+
+_TABLES = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS programs (terms TEXT, role TEXT, run TEXT, found TEXT, PRIMARY KEY (terms, role));
+    CREATE TABLE IF NOT EXISTS chunks (run TEXT, chunk TEXT, haul TEXT, PRIMARY KEY (run, chunk));
+    PRAGMA user_version = {FORMAT};
+    COMMIT;
+"""
+
+
+def _digest(terms: Terms) -> str:
+    return hashlib.sha256(join_terms(terms).encode()).hexdigest()[:32]
+
+
+class Store:
+    """A row is known by its terms, as Ids differ between files."""
+
+    def __init__(self, database: sqlite3.Connection, overwrite: Overwrite) -> None:
+        self._database, self._overwrite = database, overwrite
+
+    def _kept(self, terms: Terms) -> dict[str, tuple[str, Found]]:
+        rows = self._database.execute(
+            "SELECT role, run, found FROM programs WHERE terms = ?", [_digest(terms)]
+        )
+        return {role: (run, Found(**json.loads(found))) for role, run, found in rows}
+
+    def programs(self, terms: Terms) -> dict[str, Found]:
+        """By role: the shortest and the fastest, or none."""
+        return {role: found for role, (_, found) in self._kept(terms).items()}
+
+    def finished(self, run: str, chunk: str) -> Haul | None:
+        query = "SELECT haul FROM chunks WHERE run = ? AND chunk = ?"
+        for (text,) in self._database.execute(query, [run, chunk]):
+            stored = json.loads(text)
+            found = {int(row): [Found(**each) for each in some] for row, some in stored["found"].items()}
+            near_misses = {int(row): line for row, line in stored["near_misses"].items()}
+            return Haul(found, near_misses, stored["cpu_seconds"])
+        return None
+
+    def add(self, run: str, chunk: str, haul: Haul, rows: Mapping[int, Terms]) -> None:
+        """The policy is for programs of earlier runs. Within a run the better program always wins."""
+        with self._database as database:
+            database.execute("REPLACE INTO chunks VALUES (?, ?, ?)", [run, chunk, json.dumps(asdict(haul))])
+            for row, found in haul.found.items():
+                kept = self._kept(rows[row])
+                for role, order in ROLES.items():
+                    best = min(found, key=order)
+                    if role in kept:
+                        policy = "auto" if kept[role][0] == run else self._overwrite
+                        if policy == "none" or (policy == "auto" and order(best) >= order(kept[role][1])):
+                            continue
+                    values = [_digest(rows[row]), role, run, json.dumps(asdict(best))]
+                    database.execute("REPLACE INTO programs VALUES (?, ?, ?, ?)", values)
+
+    def end(self, run: str) -> None:
+        with self._database as database:
+            database.execute("DELETE FROM chunks WHERE run = ?", [run])
+
+
+@contextmanager
+def open_store(path: Path, overwrite: Overwrite = "auto") -> Iterator[Store]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if not database.execute("SELECT name FROM sqlite_master").fetchall():
+                database.executescript(_TABLES)
+            elif version != FORMAT:
+                raise InputError(f"{path}: is not a store of programs in format {FORMAT}")
+            yield Store(database, overwrite)
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: the store of programs cannot be used: {error}") from None
