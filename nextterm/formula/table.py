@@ -49,7 +49,7 @@ def _names(header: list[str]) -> list[str] | None:
 
 
 def read_table(path: Path) -> Table:
-    """The header is optional, and names the arguments. Lines above it are a title."""
+    """The header is optional, and names the arguments. Lines above it are a title, and columns of text notes."""
     lines = []
     for line in read_lines(path):
         lines.append(line)
@@ -64,9 +64,14 @@ def read_table(path: Path) -> Table:
     if not _numeric_rows(rows):
         raise InputError(f"{path}: no line has two or more numbers: the inputs, then the output")
     start = next(at for at, (_, cells) in enumerate(rows) if any(map(_is_numeric, cells)))
-    width = max(at for _, cells in rows[start:] for at, cell in enumerate(cells) if cell) + 1
-    header = rows[start - 1][1][:width] if start else []
-    body = [(line, cells[:width]) for line, cells in rows[start:] if cells[:width] != header]
+    names = rows[start - 1][1] if start else []
+    lines_below = [(line, cells) for line, cells in rows[start:] if cells != names]
+    columns = list(zip(*(cells for _, cells in lines_below)))
+    kept = [at for at, column in enumerate(columns) if any(map(_is_numeric, column))]
+    header = [names[at] for at in kept] if start else []
+    if all(header) and (empty := [name for name, column in zip(names, columns) if name and not any(column)]):
+        raise InputError(f"{path}: the column {empty[0]!r} has no values")
+    body = [(line, [cells[at] for at in kept]) for line, cells in lines_below]
     commas = [(line, cell) for line, cells in body for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
     if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
         number, cell = commas[0]
@@ -76,9 +81,9 @@ def read_table(path: Path) -> Table:
     numbers = [
         [
             read_number(
-                cell.replace(",", ".") if _is_numeric(cell) else cell, f"{path}, line {line}: field {at}"
+                cell.replace(",", ".") if _is_numeric(cell) else cell, f"{path}, line {line}: field {at + 1}"
             )
-            for at, cell in enumerate(cells, 1)
+            for at, cell in zip(kept, cells)
         ]
         for line, cells in body
     ]

@@ -143,6 +143,7 @@ def test_bad_input_gets_one_clear_line(nextterm, arguments, message):
     [
         "width,height,area\n1.5,2,3\n4,5,20\n",
         "\ufeffMy rooms;;\r\n;;\r\nwidth;height;area\r\n1,5;2;3\r\n\r\n4;5;20",
+        "room,width,height,area,note\nhall,1.5,2,3,checked\nden,4,5,20,\n",
         "width\theight\tarea\t\n1.5\t2\t3\t\n4\t5\t20\t\n",
         '"width", "height", "area"\n"1.5", "2", "3"\n"4", "5", "20"\n',
     ],
@@ -158,6 +159,7 @@ def test_tables_are_read_as_people_save_them(tmp_path, text):
         ("x,y\n1,2\n3,\n", "line 3: field 2"),
         ("x;y\n1;1,250\n", "decimals or thousands"),
         ("x,y\n", "no line"),
+        ("x,y,z\n1,2,\n3,4,\n", "'z' has no values"),
     ],
 )
 def test_doubtful_tables_are_refused(tmp_path, text, message):
