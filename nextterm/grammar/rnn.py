@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from nextterm.grammar.rules import Grammar, GrammarError
 from nextterm.grammar.walkers import Walker
 from nextterm.grammar.walks import Derivation, Walk
 
-ELITE = 8  # the best strings, which are imitated
-STEPS_A_LESSON = 3
+ELITE = 16  # the best strings, which are imitated
+RANK_WEIGHT = 0.8  # of each of them, against the one before
+STEPS_A_LESSON = 1
+VARIATIONS = 0.75  # the share of samples that follow one of the best strings, but for a few choices
+REDRAWN = 2.5  # so many of its choices, on average
 FITTING_BATCH = 64
 TIME_MULTIPLE = 16  # batches are padded to few shapes
 
@@ -21,6 +24,7 @@ class _Decision(NamedTuple):
     slot: int
     token: int
     open: list[int]
+    choice: Any  # a typed terminal's value is finer than its token
 
 
 class RnnWalker(Walker):
@@ -38,9 +42,9 @@ class RnnWalker(Walker):
         max_choices: int = 500,
         *,
         units: int = 32,
-        batch_size: int = 16,
+        batch_size: int = 8,
         learning_rate: float = 0.02,
-        exploration: float = 0.1,
+        exploration: float = 0.2,
     ) -> None:
         if min(units, batch_size) < 1 or learning_rate <= 0 or not 0 < exploration <= 1:
             raise GrammarError("units, batch_size and learning_rate must be positive, exploration in (0, 1]")
@@ -78,8 +82,20 @@ class RnnWalker(Walker):
             walk = self._take(walk, tokens[0])
         return walk, []
 
+    def _pattern(self) -> dict[int, list[_Decision | None]]:
+        """By slot, a good string's decisions from the last back, with None for those that the network redraws."""
+        pattern: dict[int, list[_Decision | None]] = {}
+        if self._elite and self.chance.random() < VARIATIONS:
+            _, parent = self._elite[min(self.chance.randrange(len(self._elite)) for _ in range(8))]
+            decisions = self._decisions(parent)
+            for decision in reversed(decisions):
+                is_kept = self.chance.random() * len(decisions) > REDRAWN
+                pattern.setdefault(decision.slot, []).append(decision if is_kept else None)
+        return pattern
+
     def sample(self, count: int) -> list[Derivation]:
         walks = [self._to_next_decision(self.space.begin())] * count
+        patterns = [self._pattern() for _ in walks]
         previous, slots = np.full(count, self._tokens, np.int32), np.zeros(count, np.int32)
         state = np.zeros((count, self._policy.units), np.float32)
         while active := [at for at, (_, tokens) in enumerate(walks) if tokens]:
@@ -89,8 +105,13 @@ class RnnWalker(Walker):
             noisy = logits[active] + self._noise.gumbel(size=(len(active), self._tokens))
             for at, row in zip(active, noisy):
                 walk, tokens = walks[at]
-                previous[at] = token = tokens[row[tokens].argmax()]
-                walks[at] = self._to_next_decision(self._take(walk, token))
+                kept = (patterns[at].get(walk.use.slot) or [None]).pop()
+                if kept and kept.token in tokens:
+                    previous[at], walk = kept.token, self.space.choose(walk, kept.choice)
+                else:
+                    previous[at] = token = tokens[row[tokens].argmax()]
+                    walk = self._take(walk, token)
+                walks[at] = self._to_next_decision(walk)
         return [walk.finished() for walk, _ in walks]
 
     def _decisions(self, derivation: Derivation) -> list[_Decision]:
@@ -101,7 +122,7 @@ class RnnWalker(Walker):
             if token not in tokens:
                 raise GrammarError(f"{derivation.text!r} is outside the walker's limits")
             if len(tokens) > 1:
-                decisions.append(_Decision(walk.use.slot, token, tokens))
+                decisions.append(_Decision(walk.use.slot, token, tokens, choice))
             walk = self.space.choose(walk, choice)
         return decisions
 
@@ -137,4 +158,4 @@ class RnnWalker(Walker):
         if len(self._elite) > 1:
             examples = [self._decisions(derivation) for _, derivation in self._elite]
             examples += [[]] * (ELITE - len(examples))
-            self._imitate(examples, [0.7**rank for rank in range(ELITE)], STEPS_A_LESSON)
+            self._imitate(examples, [RANK_WEIGHT**rank for rank in range(ELITE)], STEPS_A_LESSON)
