@@ -6,7 +6,7 @@ from itertools import islice
 from nextterm.asking.prediction import Continuation, Number, Prediction, is_whole
 from nextterm.rules.notation import number
 
-DOUBTFUL = 0.3  # below this, the answer begins by saying that it does not know
+DOUBTFUL = 0.3  # below this, the answer begins by saying that it is in doubt
 _SURE, _WORTH_LISTING = 0.95, 0.02
 _FEW_TERMS, _LOOKED_AHEAD = 20, 30
 _ROWS_SHOWN, _WIDEST_ROW = 14, 160
@@ -79,8 +79,10 @@ def _deciding(predictions: Sequence[Prediction], first: int) -> Iterator[str]:
 
 def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], count: int) -> Iterator[str]:
     best, first = predictions[0], predictions[0].offset + len(given)
-    if best.probability < DOUBTFUL:
+    if best.probability < DOUBTFUL and best.kind == "guess":
         yield "nextterm does not know how this sequence goes on. Its best guess:"
+    elif best.probability < DOUBTFUL:
+        yield f"These terms do not settle how the sequence goes on. The likeliest {best.kind}:"
     yield f"{_terms(first, best.next)}    probability {_probability(best.probability)}"
     yield best.explanation
     if typo := best.suspect:
