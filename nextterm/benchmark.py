@@ -111,9 +111,9 @@ class Benchmark:
     def programs(self, with_held_out: bool = False) -> list[ProgramFile]:
         """The LODA corpus, less the programs of test rows and, unless asked for, of held-out rows."""
         of_train = _owners(self.corpus, self.train)
-        of_test = _owners(self.corpus, self.test).keys() - of_train.keys()
+        of_test = set(_owners(self.corpus, self.test))
         # A corpus that is cut for the benchmark has no test row's program, only those of a few look-alikes.
-        left_out = of_test if len(of_test) > LOOK_ALIKE_SHARE * len(self.test) else set()
+        left_out = of_test if len(of_test - of_train.keys()) > LOOK_ALIKE_SHARE * len(self.test) else set()
         if not with_held_out:
             hidden = {key for part in self.held_out.values() for key in part.rows}
             left_out |= {number for number, keys in of_train.items() if hidden.intersection(keys)}

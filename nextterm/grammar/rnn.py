@@ -13,10 +13,9 @@ from nextterm.grammar.walks import Derivation, Walk
 
 ELITE = 16  # the best strings, which are imitated
 RANK_WEIGHT = 0.8  # of each of them, against the one before
-STEPS_A_LESSON = 1
 VARIATIONS = 0.75  # the share of samples that follow one of the best strings, but for a few choices
 REDRAWN = 2.5  # so many of its choices, on average
-FITTING_BATCH = 64
+FITTING_BATCH, FITTING_SPREAD = 64, 0.02
 TIME_MULTIPLE = 16  # batches are padded to few shapes
 
 
@@ -30,7 +29,7 @@ class _Decision(NamedTuple):
 class RnnWalker(Walker):
     """Starts out choosing at random. `fit` teaches it example strings, and `learn` scores.
 
-    `exploration` is the share of each choice that training keeps spread over all that is open.
+    `exploration` is the share of each choice that `learn` keeps spread over all that is open.
     """
 
     def __init__(
@@ -126,15 +125,17 @@ class RnnWalker(Walker):
             walk = self.space.choose(walk, choice)
         return decisions
 
-    def _imitate(self, examples: Sequence[list[_Decision]], weights: Iterable[float], steps: int) -> None:
+    def _imitate(
+        self, examples: Sequence[list[_Decision]], weights: Iterable[float], steps: int, spread: float
+    ) -> None:
         shape = (len(examples), (max(map(len, examples)) // TIME_MULTIPLE + 1) * TIME_MULTIPLE)
         previous, slots = np.full(shape, self._tokens, np.int32), np.zeros(shape, np.int32)
         targets = np.zeros((*shape, self._tokens), np.float32)
         for row, (decisions, weight) in enumerate(zip(examples, weights)):
             for time, decision in enumerate(decisions):
                 previous[row, time + 1], slots[row, time] = decision.token, decision.slot
-                targets[row, time, decision.open] = weight * self.exploration / len(decision.open)
-                targets[row, time, decision.token] += weight * (1 - self.exploration)
+                targets[row, time, decision.open] = weight * spread / len(decision.open)
+                targets[row, time, decision.token] += weight * (1 - spread)
         for _ in range(steps):
             self._policy.train(previous, slots, targets)
 
@@ -143,10 +144,13 @@ class RnnWalker(Walker):
         lessons = [self._decisions(self.parse(each) if isinstance(each, str) else each) for each in examples]
         if not lessons:
             raise GrammarError("there are no examples to fit")
+        steps = 4 if len(lessons) <= FITTING_BATCH else 1  # a few examples make too short an epoch
         for _ in range(epochs):
             self.chance.shuffle(lessons)
             for start in range(0, len(lessons), FITTING_BATCH):
-                self._imitate(lessons[start : start + FITTING_BATCH], [1.0] * FITTING_BATCH, steps=1)
+                self._imitate(
+                    lessons[start : start + FITTING_BATCH], [1.0] * FITTING_BATCH, steps, FITTING_SPREAD
+                )
         return self
 
     def learn(self, derivations: Sequence[Derivation], scores: Sequence[float]) -> None:
@@ -158,4 +162,4 @@ class RnnWalker(Walker):
         if len(self._elite) > 1:
             examples = [self._decisions(derivation) for _, derivation in self._elite]
             examples += [[]] * (ELITE - len(examples))
-            self._imitate(examples, [RANK_WEIGHT**rank for rank in range(ELITE)], STEPS_A_LESSON)
+            self._imitate(examples, [RANK_WEIGHT**rank for rank in range(ELITE)], 1, self.exploration)

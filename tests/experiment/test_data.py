@@ -86,7 +86,9 @@ def test_a_full_corpus_gives_no_answer_away(tmp_path):
     assert {program.listed_terms for program in benchmark.programs()} <= set(
         benchmark.train.values()
     ) - held_out
-    assert len(benchmark.programs(with_held_out=True)) > 250
+    starts = {terms[:3] for terms in benchmark.test.values()}
+    unrelated = {terms for terms in benchmark.train.values() if terms[:3] not in starts}
+    assert {program.listed_terms for program in benchmark.programs(with_held_out=True)} >= unrelated > set()
 
 
 def test_checkpoints_come_verified_from_a_url(server, tmp_path):

@@ -14,13 +14,16 @@ from nextterm.scoring import calibration
 
 def example(seed, rows=2500):
     """The member "rules" is right as often as its score says, and "number" a third of the time."""
-    draw, big = random.Random(seed), 10**30
+    draw = random.Random(seed)
+    answers = [draw.randrange(10**30, 10**31) for _ in range(rows)]
     chances = [draw.choice([0.1, 0.5, 0.98]) for _ in range(rows)]
-    rules = [[Candidate(big + (draw.random() > p), "linear", p, {"spare": 3})] for p in chances]
-    number = [[Candidate(big - (draw.random() > 1 / 3), "network", 0.0)] for _ in chances]
+    rules = [
+        [Candidate(a + (draw.random() > p), "linear", p, {"spare": 3})] for a, p in zip(answers, chances)
+    ]
+    number = [[Candidate(a - (draw.random() > 1 / 3), "network", 0.0)] for a in answers]
     tables = {"rules": CandidateTable.of(rules), "number": CandidateTable.of(number)}
     # The rows end in a term that says nothing about which value is right.
-    return Merged([(1, 2, 3)] * rows, tables), [big] * rows
+    return Merged([(1, 2, 3)] * rows, tables), answers
 
 
 @pytest.fixture(scope="module")
