@@ -44,9 +44,9 @@ data: $(INSTALLED)
 	$(BIN)/python -m nextterm.experiment.data $(FROM_OPTION)
 
 $(EXPERIMENTS): $(INSTALLED)
-	$(BIN)/python $@/prepro.py $(WORKSPACE)
-	$(KEEP_MEMORY) $(BIN)/python $@/train.py $(TRAIN_OPTIONS) $(WORKSPACE)
-	$(BIN)/python $@/submit.py $(SUBMIT_OPTIONS) $(WORKSPACE)
+	@$(BIN)/python $@/prepro.py $(WORKSPACE)
+	@$(KEEP_MEMORY) $(BIN)/python $@/train.py $(TRAIN_OPTIONS) $(WORKSPACE)
+	@$(BIN)/python $@/submit.py $(SUBMIT_OPTIONS) $(WORKSPACE)
 
 # exp1 stands for exp1_number, and so on.
 $(foreach folder,$(EXPERIMENTS),$(eval .PHONY: $(call number,$(folder)))$(eval $(call number,$(folder)): $(folder)))

@@ -32,7 +32,8 @@ def main(workspace: Workspace, refit: bool, search: int | None, jobs: int) -> No
     else:
         note("Every member ran as shipped, so the shipped ranker is used.")
         ranker = shipped_ranker()
-    write_answers(workspace.submission, ensemble.submission(ranker, jobs).items())
+    answers = ensemble.submission(ranker, jobs)
+    write_answers(workspace.submission, answers.items())
 
     if solution:
         scores = ensemble.test_scores(ranker, solution)
@@ -42,6 +43,7 @@ def main(workspace: Workspace, refit: bool, search: int | None, jobs: int) -> No
         rows = f"validation rows, cross-validated in {FOLDS} folds, as there is no answers file"
     records = make_records(workspace, members, scores, f"{len(scores['ensemble'].right):,} {rows}")
     write_results(workspace.results, records)
+    write_answers(workspace.results / "submission.csv.gz", answers.items())
     by_rows = {"whole rows": scores, "held-out rows of 6 to 15 terms": ensemble.short_scores(ranker)}
     write_text(workspace.results / "calibration.md", calibration_table(set(members), by_rows))
     draw_results(workspace.results, records)

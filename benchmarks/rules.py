@@ -11,6 +11,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from operator import mul
 from pathlib import Path
@@ -19,7 +20,7 @@ from statistics import mode
 import click
 import sympy
 
-from nextterm.core import Terms
+from nextterm.core import Effort, Terms
 from nextterm.formats.kaggle import read_answers, read_rows
 from nextterm.rules.engine import find_rules
 
@@ -35,9 +36,9 @@ WARM_UP = [
 Answer = tuple[int | None, float]  # the next term, and the CPU seconds spent on it
 
 
-def by_rules(terms: Terms) -> Answer:
+def by_rules(terms: Terms, effort: Effort = "normal") -> Answer:
     started = time.process_time()
-    candidates = find_rules(terms)
+    candidates = find_rules(terms, effort)
     return candidates[0].value if candidates else None, time.process_time() - started
 
 
@@ -147,6 +148,7 @@ def main(test: Path, solution: Path, count: int) -> None:
     if not rows:
         raise click.UsageError("the solution answers none of the rows")
     results = {"nextterm's rules": measure(by_rules, rows)}
+    results["The same at effort quick"] = measure(partial(by_rules, effort="quick"), rows)
     results[f"SymPy {sympy.__version__}, cap {SYMPY_CAP} s"] = measure(by_sympy, rows)
     if shutil.which("fricas"):
         fricas = Fricas()

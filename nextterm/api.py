@@ -12,7 +12,7 @@ from nextterm.asking.answering import Asker
 from nextterm.asking.prediction import Prediction
 from nextterm.core import Effort, InputError
 from nextterm.formats.pasted import Question, parse_question, question_of
-from nextterm.formats.terms import MAX_TERMS
+from nextterm.formats.terms import MAX_DIGITS, MAX_TERMS
 from nextterm.methods import choose_methods
 from nextterm.predictor import predict_rows
 
@@ -23,7 +23,12 @@ _ROWS_AT_ONCE = 2000
 def _question(terms: Given) -> Question:
     if isinstance(terms, str):
         return parse_question(terms)
-    return question_of([str(term).strip() for term in islice(terms, MAX_TERMS + 1)])
+    given = list(islice(terms, MAX_TERMS + 1))
+    # Writing large integers out and reading them again would take longer than most predictions.
+    whole = tuple(term for term in given if type(term) is int and term.bit_length() <= 3 * MAX_DIGITS)
+    if 0 < len(whole) == len(given) <= MAX_TERMS:
+        return Question(whole)
+    return question_of([str(term).strip() for term in given])
 
 
 def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort) -> Asker:

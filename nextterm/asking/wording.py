@@ -1,7 +1,7 @@
 """Predictions as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from nextterm.asking.prediction import Continuation, Number, Prediction, is_whole
 from nextterm.rules.notation import number
@@ -34,17 +34,16 @@ def _standing(prediction: Prediction, given: int) -> str:
     if "step" in prediction.evidence and not is_whole(prediction.rules[0]):
         fitted = "a part of the terms"
     fitted = f"the other {given - 1:,} terms" if prediction.suspect else fitted
-    margin = (
-        "" if spare is None else f", with {max(int(spare) - bool(prediction.suspect), 0) or 'none'} to spare"
-    )
+    left = int(spare or 0) - bool(prediction.suspect)
+    margin = "" if spare is None else f", with {f'{left:,}' if left > 0 else 'none'} to spare"
     return f"A rule that fits {fitted}{margin}. A conjecture, not a proof."
 
 
 def _rows(prediction: Prediction, given: Sequence[Number]) -> Iterator[str]:
     """A triangle's last rows, with the predicted terms in brackets."""
-    cells = [*map(number, given), *(f"[{number(term)}]" for term in prediction.next)]
-    lengths = prediction.rules[0].row_lengths(len(cells)) if prediction.rules else None
-    remaining = iter(cells)
+    count = len(given) + len(prediction.next)
+    lengths = prediction.rules[0].row_lengths(count) if prediction.rules else None
+    remaining = chain(map(number, given), (f"[{number(term)}]" for term in prediction.next))
     rows = [row for length in lengths or () if (row := list(islice(remaining, length)))]
     shown = rows[-_ROWS_SHOWN:]
     widths = [

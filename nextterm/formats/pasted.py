@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from nextterm.core import InputError, Terms
-from nextterm.formats.terms import MAX_TERMS, MINUS_SIGNS, parse_integer, quoted
+from nextterm.formats.terms import CLEAN_TERM, MAX_TERMS, MINUS_SIGNS, parse_integer, quoted
 
 _NUMBER = r"[+-]?[0-9]+(?:/[+-]?[0-9]+)?"
 _ELLIPSIS = r"(?:\.\.++|\N{HORIZONTAL ELLIPSIS}|\N{MIDLINE HORIZONTAL ELLIPSIS}|\\[lc]?dots)"
@@ -19,6 +19,7 @@ _INTERNAL = re.compile(r"^\s*%([A-Za-z])\s+(A[0-9]{6,7})\b[ \t]*(.*)$", re.MULTI
 _PAGE_END_OF_TERMS = re.compile(r"\(\s*list\s*;")
 _PAGE_OFFSET = re.compile(r"^\s*OFFSET\s+(-?[0-9]+)", re.MULTILINE | re.IGNORECASE)
 _PAGE_TERMS = re.compile(r"\s*-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+\s*+,?\s*")
+_CLEAN_B_FILE = re.compile(rf"(?:\s*+-?[0-9]{{1,18}}+[ \t]++{CLEAN_TERM}[ \t\r]*+(?:\n|\Z)){{2,}}+\s*+")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 
 
@@ -38,6 +39,8 @@ def question_of(words: Sequence[str], offset: int | None = None, falling: bool =
         raise InputError("no terms were given")
     if len(words) > MAX_TERMS:
         raise InputError(f"there are more than the limit of {MAX_TERMS:,} terms")
+    if all(map(re.compile(CLEAN_TERM).fullmatch, words)):
+        return Question(tuple(map(int, words)), None, offset, falling)
     above, below = [], []
     for position, word in enumerate(words, 1):
         try:
@@ -169,6 +172,10 @@ def parse_question(text: str) -> Question:
     Question(terms=(1, 2), denominators=(2, 4), offset=5, falling=False)
     """
     text = text.lstrip("\N{BYTE ORDER MARK}").translate(MINUS_SIGNS)
+    # The largest inputs are clean b-files, which need none of the passes below.
+    if _CLEAN_B_FILE.fullmatch(body := re.sub(r"#[^\r\n]*", "", text)):
+        words = body.split()
+        return _indexed(list(zip(map(int, words[::2]), words[1::2])))
     if fields := _INTERNAL.findall(text):
         return _internal_format(fields)
     if page := _page(text):

@@ -12,7 +12,8 @@ _INTEGER = re.compile(r"[+-]?([0-9]+)")
 # Up to 15 digits survive a spreadsheet, so "12.00" is still exact.
 _PADDED_INTEGER = re.compile(r"([+-]?[0-9]{1,15})\.0+")
 _SCIENTIFIC = re.compile(r"[0-9]+(?:[.,][0-9]+)?[eE][+-]?[0-9]+")
-_CLEAN_LIST = re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}+(?:,-?[0-9]{{1,{MAX_DIGITS}}}+)*+")
+CLEAN_TERM = rf"-?[0-9]{{1,{MAX_DIGITS}}}+"
+_CLEAN_LIST = re.compile(rf"{CLEAN_TERM}(?:,{CLEAN_TERM})*+")
 _SEPARATOR = re.compile(r"\s*+[,;]\s*+|\s++")
 
 
