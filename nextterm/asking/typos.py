@@ -117,6 +117,9 @@ def find_typo(terms: Terms, as_typed: list[Candidate]) -> Suspect | None:
         return None
     suspect = None
     for at, value in islice(_suggestions(terms), _MOST_CHECKED):
+        # Among the terms of an indicator, a rare exception is the whole point.
+        if len({*terms[:at], *terms[at + 1 :]}) <= 2 and len(terms) - at < at:
+            continue
         least = _LEAST_EVIDENCE[min(len(terms) - 1 - at, len(_LEAST_EVIDENCE) - 1)]
         for candidate in find_rules((*terms[:at], value, *terms[at + 1 :])):
             evidence = candidate.score - log2(len(terms)) - _cost(terms[at], value)

@@ -98,7 +98,8 @@ def test_a_typo_is_named_wherever_it_is(name, where):
 
 
 @pytest.mark.parametrize(
-    "terms", ["1 2 4 8 16 31", "1 4 8 12 16 20 24 28 32", "1 2 4 8 16 32 63 120 219 382", NOISE]
+    "terms",
+    ["1 2 4 8 16 31", "1 " * 19 + "0", "1 4 8 12 16 20 24 28 32", "1 2 4 8 16 32 63 120 219 382", NOISE],
 )
 def test_what_is_no_typo(terms):
     assert not any(each.suspect for each in package.predict(terms, effort="quick"))
