@@ -17,7 +17,7 @@ REORDERED_SHARE = 0.4
 
 
 @stage(__file__)
-@training_options(minutes=40)
+@training_options(minutes=45)
 def main(experiment: Experiment, minutes: float, retrain: str | None) -> None:
     """Train a Transformer to write the expansion of a factored polynomial."""
     experiment = with_own_data(experiment)
