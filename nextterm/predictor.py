@@ -11,9 +11,9 @@ from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
 from nextterm.ranking.table import CandidateTable
 
-# Below full effort a row is spared the later stages once its first choice is this likely, or is at least as
-# likely as not and has a rule or a known sequence behind it. They would seldom change that choice.
-SETTLED, SETTLED_WITH_REASON = 0.9, 0.5
+# Below full effort a row is spared the later stages once its first choice is this likely, by what stands behind
+# it. They would seldom change that choice.
+SETTLED = {"guess": 0.9, "match": 0.5, "rule": 0.2}
 
 Proposals = dict[str, list[Candidate]]  # a row's candidates by method
 
@@ -39,7 +39,7 @@ def _loaded(name: str, effort: Effort, _stamp: object) -> Method:
 
 
 def _is_settled(first: Choice) -> bool:
-    return first.probability >= (SETTLED if first.reasons[0].kind == "guess" else SETTLED_WITH_REASON)
+    return first.probability >= SETTLED[first.reasons[0].kind]
 
 
 def predict_in_stages(

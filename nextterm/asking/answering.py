@@ -8,7 +8,9 @@ from nextterm.choices import Choice
 from nextterm.core import Effort, InputError, Terms
 from nextterm.formats.pasted import Question
 from nextterm.formats.terms import MAX_TERMS
-from nextterm.predictor import SETTLED_WITH_REASON, predict_in_stages
+from nextterm.predictor import predict_in_stages
+
+_LIKELY = 0.5
 
 
 def _merged(first: list[Prediction], others: list[Prediction]) -> list[Prediction]:
@@ -74,7 +76,7 @@ class Asker:
         mended = (*terms[: suspect.position - 1], suspect.expected, *terms[suspect.position :])
         (choices,) = next(self._stages(mended))
         first = replace(prediction_of(choices[0], self.count, offset), suspect=suspect)
-        return [first] if first.kind == "rule" and first.probability >= SETTLED_WITH_REASON else []
+        return [first] if first.kind == "rule" and first.probability >= _LIKELY else []
 
     def _of_fractions(self, above: Terms, below: Terms, offset: int) -> Iterator[list[Prediction]]:
         from nextterm.asking.fractions import by_parts, by_recurrence
@@ -85,5 +87,5 @@ class Asker:
             likeliest = sorted([*whole, *apart], key=lambda each: -each.probability)
             predictions = _merged(likeliest[:1], likeliest[1:]) if whole else _merged([], apart)
             yield predictions
-            if whole and whole[0].probability >= SETTLED_WITH_REASON:
+            if whole and whole[0].probability >= _LIKELY:
                 return
