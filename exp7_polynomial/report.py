@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from nextterm.experiment.plots import _training
+from nextterm.experiment.plots import _training, picture
 from nextterm.experiment.report import _as_json, _markdown
 from nextterm.experiment.workspace import Experiment
-from nextterm.files import atomic_path, write_text
+from nextterm.files import write_text
 from nextterm.neural.polynomial_encoding import Pair
 from nextterm.scoring import interval
 
@@ -85,15 +84,10 @@ def write_report(
         introduction += "It was not trained on this split alone, so it may have seen the unseen patterns.\n"
     table = "\n".join([introduction, _scores_table(scores), _examples_table(tests, expansions)])
 
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    _training(axes, {experiment.name: record})
-    axes.set(yscale="log", ylabel="Loss, in nats a token", title="Training curve")
-    axes.spines[["top", "right"]].set_visible(False)
-
     stem = experiment.workspace.results / experiment.name
-    with atomic_path(stem.with_suffix(".png")) as scratch:
-        figure.savefig(scratch, dpi=100)
+    with picture(stem.with_suffix(".png")) as axes:
+        _training(axes, {experiment.name: record})
+        axes.set(yscale="log", ylabel="Loss, in nats a token", title="Training curve")
     write_text(stem.with_suffix(".json"), _as_json(record))
     write_text(stem.with_suffix(".md"), table)
     return table

@@ -1,5 +1,7 @@
 """The pictures in `results/`, drawn from the records."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -8,6 +10,8 @@ from matplotlib.figure import Figure
 from nextterm.experiment.report import PUBLISHED, Records
 from nextterm.experiment.results import DIGIT_BANDS
 from nextterm.files import atomic_path
+
+_LEAST_IN_BIN = 30  # rows; the share right of fewer is noise
 
 
 def _members(records: Records) -> Records:
@@ -54,11 +58,14 @@ def _precision(axes: Axes, records: Records) -> None:
 def _calibration(axes: Axes, records: Records) -> None:
     axes.plot([0, 1], [0, 1], color="0.7", linestyle=":")
     for name, record in _members(records).items():
-        if "calibration" in record:
-            stated, right, _ = zip(*record["calibration"]["bins"])
+        if bins := [
+            each for each in record.get("calibration", {}).get("bins", ()) if each[2] >= _LEAST_IN_BIN
+        ]:
+            stated, right, _ = zip(*bins)
             axes.plot(stated, right, marker="o", label=name)
     axes.set(xlabel="Probability given", ylabel="Share right", title="Calibration of the first choice")
-    axes.legend()
+    if len(axes.lines) > 1:
+        axes.legend()
 
 
 def _training(axes: Axes, records: Records) -> None:
@@ -76,11 +83,17 @@ def _training(axes: Axes, records: Records) -> None:
         axes.legend()
 
 
+@contextmanager
+def picture(path: Path) -> Iterator[Axes]:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    yield axes
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, dpi=100)
+
+
 def draw_results(folder: Path, records: Records) -> None:
     for draw in (_scores, _by_size, _precision, _calibration, _training):
-        figure = Figure(figsize=(7, 4), layout="constrained")
-        axes = figure.subplots()
-        axes.spines[["top", "right"]].set_visible(False)
-        draw(axes, records)
-        with atomic_path(folder / f"{draw.__name__.lstrip('_')}.png") as scratch:
-            figure.savefig(scratch, dpi=100)
+        with picture(folder / f"{draw.__name__.lstrip('_')}.png") as axes:
+            draw(axes, records)
