@@ -1,12 +1,15 @@
 """Runs the members on rows, the cheap ones first, and ranks what they propose."""
 
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from nextterm.choices import Choice
 from nextterm.core import Candidate, Effort, Method, Terms
-from nextterm.methods import STAGES, load_method, stamp
+from nextterm.methods import NEURAL, STAGES, load_method, stamp
+from nextterm.progress import note
 from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
 from nextterm.ranking.table import CandidateTable
@@ -36,6 +39,22 @@ def rank(rows: Sequence[Terms], proposals: Sequence[Proposals]) -> list[list[Cho
 @lru_cache(maxsize=16)
 def _loaded(name: str, effort: Effort, _stamp: object) -> Method:
     return load_method(name, effort)
+
+
+def overlap_first_loads(terms: Terms, methods: Sequence[str], effort: Effort) -> None:
+    """On a first run, another process enumerates the formulas while this one loads the networks."""
+    from nextterm.formula.sequences.catalogue import is_enumerated
+
+    if NEURAL.isdisjoint(methods) or is_enumerated():
+        return
+    note("Enumerating formulas and compiling nextterm.formula; the result is kept for later runs.")
+    script = (
+        "from nextterm.methods import formula; formula.load('normal').propose([(8, 1, 44, 7, 93, 5, 71, 2)])"
+    )
+    # If it fails, this process does the same work afterwards and reports the cause.
+    with subprocess.Popen([sys.executable, "-P", "-c", script], stderr=subprocess.DEVNULL):
+        for name in NEURAL.intersection(methods):
+            _loaded(name, effort, stamp(name)).propose([terms])
 
 
 def _is_settled(first: Choice) -> bool:

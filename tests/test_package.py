@@ -25,7 +25,16 @@ def test_the_wheel_predicts_from_another_folder_and_writes_nothing_into_itself(t
         text=True,
     )
     assert json.loads(done.stdout)["predictions"][0]["next"] == ["27"]
-    own_words = ("Asking", "Guessing", "Searching", "Looking", "Compiling", "Building", "No index")
+    own_words = (
+        "Asking",
+        "Guessing",
+        "Searching",
+        "Looking",
+        "Compiling",
+        "Building",
+        "Enumerating",
+        "No index",
+    )
     assert [line for line in done.stderr.splitlines() if not line.startswith(own_words)] == []
     assert sorted(site.rglob("*")) == before
     assert (site / "nextterm" / "py.typed").exists()

@@ -24,6 +24,7 @@ from nextterm.formats.pasted import Question, parse_question
 from nextterm.formats.terms import MAX_TERMS, quoted
 from nextterm.formats.text import read_text
 from nextterm.methods import choose_methods
+from nextterm.predictor import overlap_first_loads
 from nextterm.progress import note
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -61,6 +62,8 @@ def _best_so_far(asker: Asker, question: Question) -> tuple[list[Prediction], bo
     def announce(step: str) -> None:
         if step == "number" or time.monotonic() - started > _PATIENCE:
             note(f"{_STEPS[step]}...{' (Ctrl-C gives the best so far)' * bool(predictions)}")
+        if step == "formula":
+            overlap_first_loads(question.terms, asker.methods, asker.effort)
 
     try:
         for better in replace(asker, announce=announce).answers(question):

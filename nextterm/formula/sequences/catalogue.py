@@ -87,6 +87,10 @@ def _folder(counts: Counts) -> Path:
     return platformdirs.user_cache_path("nextterm") / "formulas" / hashlib.sha256(text).hexdigest()[:16]
 
 
+def is_enumerated() -> bool:
+    return _folder(read_counts()).exists()
+
+
 def _stored(paths: list[Path], build: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     with suppress(OSError, ValueError, EOFError):
         # Copy on write, since Numba would compile each loop again for read-only arrays.
