@@ -36,9 +36,17 @@ def beam_search(
     while len(rows):
         log_probabilities, cache = step(rows, tokens, cache)
         extended = scores[:, None] + log_probabilities
-        best = best_finished.copy()
-        np.maximum.at(best, rows, extended.max(axis=1))
-        parents, added = np.nonzero(extended > np.maximum(to_beat, best - beam.margin)[rows, None])
+        best, stopping = best_finished.copy(), extended[:, stops]
+        extended[:, stops] = -np.inf
+        going_on = extended.max(axis=1)
+        np.maximum.at(best, rows, np.maximum(going_on, stopping.max(axis=1)))
+        # A full beam keeps nothing worse than the best step of its worst hypothesis, which spares most sorting.
+        worst_kept = np.where(np.bincount(rows, minlength=count) == beam.width, np.inf, -np.inf)
+        np.minimum.at(worst_kept, rows, np.nextafter(going_on, -np.inf))
+        least = np.maximum(to_beat, best - beam.margin)
+        worthy = extended > np.maximum(least, worst_kept)[rows, None]
+        extended[:, stops], worthy[:, stops] = stopping, stopping > least[rows, None]
+        parents, added = np.divmod(np.flatnonzero(worthy), worthy.shape[1])
         rows, scores = rows[parents], extended[parents, added]
 
         stopped = np.isin(added, stops)

@@ -8,7 +8,7 @@ import numpy as np
 
 from nextterm.core import Terms
 
-PAD, STOP = 0, 1  # the first two tokens of a Transformer's vocabularies
+PAD, STOP = 0, 1  # the first two tokens of a translator's vocabularies
 
 
 class Encoded(Protocol):
@@ -48,6 +48,18 @@ class TransformerSize:
     encoder_layers: int
     decoder_layers: int
     dropout: float = 0
+
+
+@dataclass(frozen=True)
+class LstmSize:
+    units: int
+    layers: int
+    dropout: float
+
+
+def size_of(fields: dict[str, Any]) -> TransformerSize | LstmSize:
+    """The size of a translator, as a checkpoint describes it."""
+    return LstmSize(**fields) if "units" in fields else TransformerSize(**fields)
 
 
 @dataclass(frozen=True)

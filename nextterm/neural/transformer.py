@@ -1,19 +1,20 @@
 """An encoder-decoder Transformer, with the norm before each sublayer and no biases.
 
-Tokens are (rows, steps), padded at the end. Activations are flat, (rows * steps, width), so that each dense
-layer is one plain product.
+Activations are flat, (rows * steps, width), so that each dense layer is one plain product.
 """
 
 import warnings
 from collections.abc import Callable
 from typing import Any
 
-from nextterm.neural.backend import keras, layers, ops
+import numpy as np
+
+from nextterm.neural.backend import layers, ops
 from nextterm.neural.gru import Tensor
-from nextterm.neural.recipe import PAD, TransformerSize
+from nextterm.neural.recipe import TransformerSize
+from nextterm.neural.seq2seq import HIDDEN, Embedding, Seq2Seq, padding_of
 
 Attend = Callable[[Tensor], Tensor]
-HIDDEN = -1e9  # added to the score of a key that a query may not see
 
 # Keras takes a softmax of one score for a mistake, but the first token has only itself to attend to.
 warnings.filterwarnings("ignore", "You are using a softmax over axis")
@@ -26,26 +27,6 @@ def _dense(units: int, **options: Any) -> layers.Dense:
 def _normalised(flat: Tensor) -> Tensor:
     """With no gain of its own: the dense layer that follows can learn one."""
     return flat * ops.rsqrt(ops.mean(flat * flat, axis=-1, keepdims=True) + 1e-6)
-
-
-def _padding(source: Tensor) -> Tensor:
-    return ops.where(source == PAD, HIDDEN, 0.0)[:, None, None, :]
-
-
-class Embedding(layers.Layer):
-    def __init__(self, tokens: int, longest: int, width: int) -> None:
-        super().__init__()
-        self.width = width
-        # Kept in float32, as a frequent token's gradient is a sum of thousands of terms.
-        small = keras.initializers.RandomNormal(stddev=0.5 * width**-0.5)
-        self.tokens = self.add_weight((tokens, width), small, autocast=False, name="token_embedding")
-        self.places = self.add_weight((longest, width), small, autocast=False, name="place_embedding")
-        self.built = True
-
-    def call(self, tokens: Tensor, places: Tensor) -> Tensor:
-        scale = self.width**0.5
-        summed = ops.take(self.tokens * scale, tokens, axis=0) + ops.take(self.places * scale, places, axis=0)
-        return ops.cast(ops.reshape(summed, (-1, self.width)), self.compute_dtype)
 
 
 class Block(layers.Layer):
@@ -70,9 +51,7 @@ class Block(layers.Layer):
         return flat + self.dropout(self.narrow(self.widen(_normalised(flat))), training=training)
 
 
-class Transformer(keras.Model):
-    """Maps a source, and a target that begins with a padding token, to the logits of each next token."""
-
+class Transformer(Seq2Seq):
     def __init__(self, size: TransformerSize, source_tokens: int, target_tokens: int, longest: int) -> None:
         super().__init__()
         self.size, self.longest = size, longest
@@ -98,7 +77,7 @@ class Transformer(keras.Model):
 
     def encode(self, source: Tensor, training: bool = False) -> list[list[Tensor]]:
         """The keys and the values of the source, for each block of the decoder."""
-        (rows, steps), padding = ops.shape(source), _padding(source)
+        (rows, steps), padding = ops.shape(source)[:2], padding_of(source)
 
         def to_own(projected: Tensor) -> Tensor:
             queries, keys, values = self._heads(projected, rows, 3)
@@ -110,9 +89,12 @@ class Transformer(keras.Model):
         flat = _normalised(flat)
         return [self._heads(block.memory(flat), rows, 2) for block in self.decoder]
 
+    def first_cache(self, memories: Any) -> tuple[np.ndarray, ...]:
+        return (memories[0][0][:, :, :0],) * 2 * len(self.decoder)
+
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         source, target = inputs
-        (rows, steps), padding = ops.shape(target), _padding(source)
+        (rows, steps), padding = ops.shape(target), padding_of(source)
         places, memories = ops.arange(steps), iter(self.encode(source, training))
         future = ops.where(places[:, None] < places, HIDDEN, 0.0)
 
@@ -132,13 +114,8 @@ class Transformer(keras.Model):
     def step(
         self, source: Tensor, memories: Tensor, seating: Tensor, tokens: Tensor, cache: Tensor
     ) -> tuple[Tensor, list[Tensor]]:
-        """The log-probabilities of what follows each hypothesis's last token, and the cache one step longer.
-
-        `cache` holds the keys, then the values, of each block in turn. `seating` is the hypothesis in each of
-        a row's seats, and the seat of each hypothesis. A row's hypotheses read its source as one set of
-        queries, so a wide beam never copies the source's keys and values.
-        """
-        (seated, seats), padding = seating, _padding(source)
+        """`cache` holds the keys, then the values, of each block in turn."""
+        (seated, seats), padding = seating, padding_of(source)
         unread, earlier, longer = iter(memories), iter(cache), []
 
         def to_own(projected: Tensor) -> Tensor:
@@ -156,10 +133,3 @@ class Transformer(keras.Model):
         for block in self.decoder:
             flat = block.run(flat, to_own, to_source, training=False)
         return ops.log_softmax(self.head(_normalised(flat))), longer
-
-    def compute_loss(self, x: Any = None, y: Any = None, y_pred: Any = None, *_: Any, **__: Any) -> Tensor:
-        """The cross-entropy of a token that is not padding."""
-        right = ops.reshape(y, (-1,))
-        real = ops.cast(right != PAD, "float32")
-        losses = ops.sparse_categorical_crossentropy(right, ops.cast(y_pred, "float32"), from_logits=True)
-        return ops.sum(real * losses) / ops.sum(real)

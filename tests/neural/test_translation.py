@@ -3,17 +3,22 @@ import pytest
 
 from nextterm.neural.backend import ops
 from nextterm.neural.beam import Beam
-from nextterm.neural.recipe import PAD, STOP, TransformerSize
+from nextterm.neural.lstm import LuongLstm
+from nextterm.neural.recipe import PAD, STOP, LstmSize, TransformerSize
 from nextterm.neural.transformer import Transformer
 from nextterm.neural.translation import Translator, padded
 
-pytestmark = pytest.mark.filterwarnings("ignore:You are using a softmax")
+pytestmark = pytest.mark.filterwarnings("ignore:You are using a softmax", "ignore:Layer .* with a mask")
 SOURCES = [[3, 4, 5, 2], [6], [2, 7, 7]]
 
 
-@pytest.fixture(scope="module")
-def model():
-    model = Transformer(TransformerSize(16, 2, 32, 1, 2), source_tokens=8, target_tokens=7, longest=5)
+@pytest.fixture(
+    scope="module",
+    params=[(Transformer, TransformerSize(16, 2, 32, 1, 2)), (LuongLstm, LstmSize(16, 2, 0.2))],
+)
+def model(request):
+    architecture, size = request.param
+    model = architecture(size, source_tokens=8, target_tokens=7, longest=5)
     random = np.random.default_rng(0)
     model.set_weights([random.normal(0, 0.3, weight.shape) for weight in model.weights])
     return model
