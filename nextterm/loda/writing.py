@@ -171,17 +171,6 @@ def interleaving(parts: Sequence[str], offset: int = 0) -> str | None:
     return formula(choice, offset, functions={f"part{i}": part for i, part in enumerate(parts)})
 
 
-def listing(
-    condition: str, first: int, stride: int = 1, form: str = "k", offset: int = 0, initial: Sequence[int] = ()
-) -> str | None:
-    """After the `initial` terms, `form` for each k of first, first + stride, ... that meets the condition.
-
-    Both are expressions in k.
-    """
-    members = f"(({form}) for k in count({first}, {stride}) if ({condition}))"
-    return formula(f"nth({members}, n - {offset + len(initial)})", offset, initial)
-
-
 class _FromPython(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)

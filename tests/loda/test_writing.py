@@ -11,7 +11,7 @@ from nextterm.classics import CLASSICS
 from nextterm.loda.definitions import DEFINITIONS
 from nextterm.loda.kernel.codes import Status
 from nextterm.loda.syntax import parse
-from nextterm.loda.writing import formula, from_python, interleaving, listing
+from nextterm.loda.writing import formula, from_python, interleaving
 
 FIBONACCI = formula("a(n-1) + a(n-2)", initial=[0, 1])
 CATALAN = formula("sum(a(k) * a(n-1-k) for k in range(n))", initial=[1])
@@ -73,9 +73,10 @@ def test_programs_call_each_other(terms):
     assert terms(mixed, 12) == [1, 24, 0, 1, 12, 1, 2, 8, 1, 5, 6, 2]
 
 
-def test_listing(terms):
-    assert terms(listing("isprime(k) and isprime(k + 2)", 1), 5) == [3, 5, 11, 17, 29]
-    assert terms(listing("k % 3", 1, stride=2, form="k^2", offset=4, initial=[0]), 5) == [0, 1, 25, 49, 121]
+def test_the_numbers_that_meet_a_condition(terms):
+    twins = formula("nth((k for k in count(1, 1) if isprime(k) and isprime(k + 2)), n)")
+    squares = formula("nth((k^2 for k in count(1, 2) if k % 3), n - 5)", 4, [0])
+    assert (terms(twins, 5), terms(squares, 5)) == ([3, 5, 11, 17, 29], [0, 1, 25, 49, 121])
 
 
 @pytest.mark.parametrize("classic", SHARED_WITH_CLASSICS, ids=lambda classic: classic.name)

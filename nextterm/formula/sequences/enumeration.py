@@ -16,7 +16,6 @@ PARTNERS = 500  # and so many keep their values, to be added to others or multip
 BLOCK = 4096
 PRIOR_WEIGHT = 300  # the priors count as this many steps in found formulas
 STEP, LEFT, RIGHT, COST = range(4)  # the columns of a recipe
-NO_TERMS = np.empty(0)
 
 
 class Enumerated(NamedTuple):
