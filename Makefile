@@ -4,8 +4,9 @@
 # make checkpoints  [FROM=URL or DIR] put verified pretrained checkpoints in place
 # make exp1 ...     one experiment; RETRAIN=1 trains anew, RETRAIN=onward from the checkpoint, MINUTES=n bounds it
 # make smoke        every experiment from nothing at toy size, under runs/smoke
+# make bench        time every feature through make, the command line and Python
 # make ship         [NAMES=...] bundle the local checkpoints and ranker with the package
-# EFFORT=quick|normal|full and JOBS=n apply to predictions.
+# EFFORT=quick|normal|full, JOBS=n and SCHEDULER=address apply to predictions.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -18,12 +19,12 @@ number = $(firstword $(subst _, ,$(1)))
 FROM_OPTION = $(if $(FROM),--from "$(FROM)")
 JOBS_OPTION = $(if $(JOBS),--jobs $(JOBS))
 TRAIN_OPTIONS = $(if $(filter-out 0,$(RETRAIN)),--retrain $(filter onward,$(RETRAIN))) $(if $(MINUTES),--minutes $(MINUTES))
-SUBMIT_OPTIONS = $(if $(EFFORT),--effort $(EFFORT)) $(JOBS_OPTION)
+SUBMIT_OPTIONS = $(if $(EFFORT),--effort $(EFFORT)) $(JOBS_OPTION) $(if $(SCHEDULER),--scheduler "$(SCHEDULER)")
 
 # glibc otherwise returns each large tensor to the kernel and faults it in again, a fifth of a training step.
 KEEP_MEMORY := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000
 
-.PHONY: all pretrained test data checkpoints smoke ship $(EXPERIMENTS)
+.PHONY: all pretrained test data checkpoints smoke bench ship $(EXPERIMENTS)
 .NOTPARALLEL:
 
 all: pretrained $(MEMBERS)
@@ -35,16 +36,18 @@ $(INSTALLED): requirements.txt pyproject.toml
 	touch $@
 
 pretrained: $(INSTALLED)
-	$(BIN)/python -m nextterm.experiment.checkpoints place --missing
+	$(BIN)/python -m nextterm.experiment.checkpoints place --missing $(WORKSPACE)
 
 checkpoints: $(INSTALLED)
-	$(BIN)/python -m nextterm.experiment.checkpoints place $(FROM_OPTION)
+	$(BIN)/python -m nextterm.experiment.checkpoints place $(FROM_OPTION) $(WORKSPACE)
 
 data: $(INSTALLED)
 	$(BIN)/python -m nextterm.experiment.data $(FROM_OPTION)
 
+exp3_nmt_program: PREPRO_OPTIONS = $(if $(filter-out 0,$(RETRAIN)),--retrain) $(JOBS_OPTION)
+
 $(EXPERIMENTS): $(INSTALLED)
-	@$(BIN)/python $@/prepro.py $(WORKSPACE)
+	@$(BIN)/python $@/prepro.py $(PREPRO_OPTIONS) $(WORKSPACE)
 	@$(KEEP_MEMORY) $(BIN)/python $@/train.py $(TRAIN_OPTIONS) $(WORKSPACE)
 	@$(BIN)/python $@/submit.py $(SUBMIT_OPTIONS) $(WORKSPACE)
 
@@ -55,6 +58,9 @@ smoke: $(INSTALLED)
 	rm -rf runs/smoke
 	$(MAKE) --no-print-directory $(EXPERIMENTS) WORKSPACE=--toy
 	$(BIN)/python ensemble.py --toy --refit
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/interfaces.py --out results/speed.md
 
 ship: $(INSTALLED)
 	$(BIN)/python -m nextterm.experiment.checkpoints ship $(NAMES)

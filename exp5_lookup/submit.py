@@ -9,6 +9,7 @@ from nextterm.experiment.indexes import index_folder
 from nextterm.experiment.submitting import Load, submit, submit_options, usual_parts
 from nextterm.experiment.workspace import Experiment, stage
 from nextterm.methods import lookup
+from nextterm.shards import Workers
 
 
 def _using(experiment: Experiment, index: str) -> Load:
@@ -19,7 +20,7 @@ def _using(experiment: Experiment, index: str) -> Load:
 
 @stage(__file__)
 @submit_options
-def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
+def main(experiment: Experiment, effort: Effort, workers: Workers) -> None:
     """Store the matches of the held-out and the test rows, and write a submission."""
     benchmark = experiment.workspace.benchmark
     parts, rows = usual_parts(experiment, _using(experiment, "fitting")), list(benchmark.test.values())
@@ -31,7 +32,7 @@ def main(experiment: Experiment, effort: Effort, jobs: int) -> None:
             _using(experiment, "kaggle"),
             rows[: (last // SHARD_ROWS + 1) * SHARD_ROWS],
         )
-    submit(experiment, parts, effort, jobs)
+    submit(experiment, parts, effort, workers)
 
 
 if __name__ == "__main__":

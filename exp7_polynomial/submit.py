@@ -73,7 +73,7 @@ def evaluate(expander: Expander, experiment: Experiment) -> None:
 def main(experiment: Experiment, file: Path | None, **_: object) -> None:
     """Print the expansion of each line of FILE. Without FILE, score the model on the two test sets.
 
-    --effort and --jobs change nothing here.
+    --effort, --jobs and --scheduler change nothing here.
     """
     experiment = with_own_data(experiment)
     expander = Expander(experiment.checkpoint)

@@ -1,23 +1,26 @@
 """The functions that the package exports."""
 
 import numbers
+import tempfile
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
+from pathlib import Path
 from typing import get_args
 
 from nextterm.asking.answering import Asker
 from nextterm.asking.prediction import Prediction
 from nextterm.core import Effort, InputError
+from nextterm.files import user_index
 from nextterm.formats.pasted import Question, parse_question, question_of
 from nextterm.formats.terms import MAX_DIGITS, MAX_TERMS
 from nextterm.methods import choose_methods
-from nextterm.predictor import predict_rows
+from nextterm.shards import Workers
+from nextterm.tables import TablePredictor
 
 Given = str | Iterable[numbers.Rational | int | Fraction | str]
-_ROWS_AT_ONCE = 2000
 
 
 def _question(terms: Given) -> Question:
@@ -31,11 +34,11 @@ def _question(terms: Given) -> Question:
     return question_of([str(term).strip() for term in given])
 
 
-def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort) -> Asker:
+def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort, rows: int = 1) -> Asker:
     if effort not in get_args(Effort):
         raise InputError(f"there is no effort {effort!r}; choose among {', '.join(get_args(Effort))}")
     return Asker(
-        choose_methods(methods.split(",") if isinstance(methods, str) else methods, effort),
+        choose_methods(methods.split(",") if isinstance(methods, str) else methods, effort, rows),
         effort,
         count,
         top,
@@ -69,21 +72,22 @@ def predict_many(
     effort: Effort = "normal",
 ) -> list[list[Prediction]]:
     """Each row's predictions. Like `nextterm batch`, it takes integers as given and looks for no typo."""
-    asker, questions = _asker(count, top, methods, effort), []
+    methods, questions = methods if methods is None or isinstance(methods, str) else list(methods), []
+    alone = _asker(count, top, methods, effort)
     for number, row in enumerate(rows, 1):
         try:
             questions.append(_question(row))
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-    answers: list[list[Prediction]] = []
-    for start in range(0, len(questions), _ROWS_AT_ONCE):
-        some = questions[start : start + _ROWS_AT_ONCE]
-        choices = iter(
-            predict_rows([each.terms for each in some if not each.denominators], asker.methods, effort)
-        )
-        for each in some:
-            if each.denominators:
-                answers.append(deque(asker.answers(each), maxlen=1).pop())
-            else:
-                answers.append(asker.predictions(next(choices), each.offset or 0))
-    return answers
+    whole = [(each.terms, each.offset or 0) for each in questions if not each.denominators]
+    together = _asker(count, top, methods, effort, len(whole))
+    predictor, workers = (
+        TablePredictor(together.methods, effort, user_index(), together.predictions),
+        Workers(),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        answers = iter(predictor.answers(whole, workers, workers.map, Path(folder, "mining")))
+    return [
+        deque(alone.answers(each), maxlen=1).pop() if each.denominators else next(answers)
+        for each in questions
+    ]

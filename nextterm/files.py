@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +14,16 @@ import platformdirs
 def home() -> Path:
     """The folder for what a user has indexed or mined."""
     return Path(os.environ.get("NEXTTERM_HOME") or platformdirs.user_data_dir("nextterm"))
+
+
+def user_index() -> Path:
+    return home() / "index"
+
+
+def stamp(folder: Path) -> tuple[tuple[str, int, int], ...]:
+    """Changes whenever a file in the folder is replaced."""
+    files = ((path, path.stat()) for path in sorted(folder.glob("[!.]*")))
+    return tuple((str(path), status.st_mtime_ns, status.st_size) for path, status in files)
 
 
 @contextmanager
@@ -41,3 +52,11 @@ def copy(source: Path, target: Path) -> None:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def library_digest() -> str:
+    """Changes with the installed code and the bundled weights, which the manifest stands for."""
+    library = Path(__file__).parent
+    paths = sorted(path for pattern in ("*.py", "*.json", "weights.npz") for path in library.rglob(pattern))
+    return hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()[:16]

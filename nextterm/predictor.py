@@ -5,10 +5,12 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from nextterm.choices import Choice
 from nextterm.core import Candidate, Effort, Method, Terms
-from nextterm.methods import NEURAL, STAGES, load_method, stamp
+from nextterm.files import stamp, user_index
+from nextterm.methods import INDEXED, NEURAL, STAGES, load_method
 from nextterm.progress import note
 from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
@@ -37,8 +39,16 @@ def rank(rows: Sequence[Terms], proposals: Sequence[Proposals]) -> list[list[Cho
 
 
 @lru_cache(maxsize=16)
-def _loaded(name: str, effort: Effort, _stamp: object) -> Method:
-    return load_method(name, effort)
+def _loaded(name: str, effort: Effort, index: Path | None, _stamp: object) -> Method:
+    return load_method(name, effort, index)
+
+
+def _method(name: str, effort: Effort, index: Path | None = None) -> Method:
+    """Loaded once, and again when the index that it reads has changed."""
+    index = index or user_index()
+    return (
+        _loaded(name, effort, index, stamp(index)) if name in INDEXED else _loaded(name, effort, None, None)
+    )
 
 
 def overlap_first_loads(terms: Terms, methods: Sequence[str], effort: Effort) -> None:
@@ -54,7 +64,7 @@ def overlap_first_loads(terms: Terms, methods: Sequence[str], effort: Effort) ->
     # If it fails, this process does the same work afterwards and reports the cause.
     with subprocess.Popen([sys.executable, "-P", "-c", script], stderr=subprocess.DEVNULL):
         for name in NEURAL.intersection(methods):
-            _loaded(name, effort, stamp(name)).propose([terms])
+            _method(name, effort).propose([terms])
 
 
 def _is_settled(first: Choice) -> bool:
@@ -66,9 +76,14 @@ def predict_in_stages(
     methods: Sequence[str],
     effort: Effort,
     announce: Callable[[str], None] | None = None,
+    index: Path | None = None,
+    given: Sequence[Proposals] = (),
 ) -> Iterator[list[list[Choice]]]:
-    """The rows' choices after each stage that runs. `announce` is told each method before it starts."""
-    proposals: list[Proposals] = [{} for _ in rows]
+    """The rows' choices after each stage that runs. `announce` is told each method before it starts.
+
+    `given` has each row's candidates from methods that have run already.
+    """
+    proposals = [dict(each) for each in given] or [{} for _ in rows]
     choices: list[list[Choice]] = [[] for _ in rows]
     waiting = list(range(len(rows)))
     for stage in STAGES:
@@ -78,7 +93,7 @@ def predict_in_stages(
         for name in names:
             if announce:
                 announce(name)
-            for at, candidates in zip(waiting, _loaded(name, effort, stamp(name)).propose(asked)):
+            for at, candidates in zip(waiting, _method(name, effort, index).propose(asked)):
                 proposals[at][name] = candidates
         for at, ranked in zip(waiting, rank(asked, [proposals[at] for at in waiting])):
             choices[at] = ranked
@@ -86,5 +101,12 @@ def predict_in_stages(
         waiting = [at for at in waiting if effort == "full" or not _is_settled(choices[at][0])]
 
 
-def predict_rows(rows: Sequence[Terms], methods: Sequence[str], effort: Effort) -> list[list[Choice]]:
-    return deque(predict_in_stages(rows, methods, effort), maxlen=1).pop() if rows else []
+def predict_rows(
+    rows: Sequence[Terms],
+    methods: Sequence[str],
+    effort: Effort,
+    index: Path | None = None,
+    given: Sequence[Proposals] = (),
+) -> list[list[Choice]]:
+    last = deque(predict_in_stages(rows, methods, effort, None, index, given), maxlen=1)
+    return last.pop() if last else rank(rows, given) if given else [_choices(row, {}, []) for row in rows]

@@ -1,15 +1,19 @@
-"""Runs one function over the shards of a job, on as many cores as are asked for."""
+"""Runs one function over the shards of a job: in this process, on several cores, or on a cluster."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
+from nextterm.core import InputError
 from nextterm.progress import progress_bar
+
+if TYPE_CHECKING:
+    from nextterm.cluster import Cluster
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -22,13 +26,9 @@ _THREAD_COUNTS = (
 )
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def default_jobs() -> int:
     """A worker that holds the networks takes about 1.5 GB, so more than four must be asked for."""
-    return min(usable_cores(), 4)
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
 
 
 def _start_worker() -> None:
@@ -43,20 +43,61 @@ def _start_worker() -> None:
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 
-def map_shards(
-    function: Callable[[Shard], Result], shards: Sequence[Shard], jobs: int, label: str
-) -> Iterator[Result]:
-    """The results in the order of the shards. With several jobs, `function` must be picklable."""
-    jobs = min(jobs, len(shards))
-    with progress_bar() as bar:
-        if jobs <= 1:
-            yield from bar.track(map(function, shards), len(shards), description=label)
-            return
+class Workers:
+    """They start when first needed, and keep what they have loaded until the `with` block ends.
+
+    Functions, shards and results must be picklable. A path in a function or a shard is an input, which a
+    cluster's workers are sent; results come back as return values.
+    """
+
+    def __init__(self, jobs: int = 1, scheduler: str | None = None) -> None:
+        self.jobs, self.scheduler = jobs, scheduler
+        self._pool: ProcessPoolExecutor | None = None
+        self._cluster: Cluster | None = None
+
+    def __enter__(self) -> Self:
+        if self.scheduler:
+            try:
+                from nextterm.cluster import Cluster
+            except ModuleNotFoundError:
+                raise InputError("--scheduler needs Dask: pip install distributed") from None
+            self._cluster = Cluster(self.scheduler)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        if self._cluster:
+            self._cluster.close()
+
+    def _on_cores(
+        self, function: Callable[[Shard], Result], shards: Sequence[Shard]
+    ) -> Iterator[tuple[int, Result]]:
         # TensorFlow does not survive a fork.
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+        spawn = multiprocessing.get_context("spawn")
+        self._pool = self._pool or ProcessPoolExecutor(self.jobs, spawn, _start_worker)
         try:
-            yield from bar.track(pool.map(function, shards), len(shards), description=label)
+            places = {self._pool.submit(function, shard): at for at, shard in enumerate(shards)}
+            for future in as_completed(places):
+                yield places.pop(future), future.result()
         except BrokenProcessPool:
             raise OSError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+    def each(
+        self, function: Callable[[Shard], Result], shards: Sequence[Shard], label: str, at_home: bool = False
+    ) -> Iterator[tuple[int, Result]]:
+        """Each shard's place and result, as soon as it is finished. Work `at_home` goes to no cluster."""
+        if self._cluster and not at_home:
+            finished = self._cluster.each(function, shards)
+        elif self._pool or min(self.jobs, len(shards)) > 1:
+            finished = self._on_cores(function, shards)
+        else:
+            finished = enumerate(map(function, shards))
+        with progress_bar() as bar:
+            yield from bar.track(finished, len(shards), description=label)
+
+    def map(
+        self, function: Callable[[Shard], Result], shards: Sequence[Shard], label: str, at_home: bool = False
+    ) -> list[Result]:
+        results = dict(self.each(function, shards, label, at_home))
+        return [results[at] for at in range(len(shards))]

@@ -3,11 +3,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"core", "files", "progress", "jit", "checkpoint", "scoring", "shards", "formats", "pretrained"},
+    {"core", "files", "progress", "jit", "checkpoint", "scoring", "formats", "pretrained"},
+    {"shards", "cluster", "journal"},
     {"download", "benchmark", "classics", "triangles", "transforms", "neural", "grammar", "loda"},
     {"rules", "lookup", "formula", "mining"},
     {"methods"},
-    {"ranking", "choices", "predictor"},
+    {"ranking", "choices", "predictor", "tables"},
     {"asking"},
     {"api", "cli", "experiment", "__init__", "__main__"},
 ]

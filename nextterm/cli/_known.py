@@ -19,12 +19,15 @@ _ENTRY = re.compile(rf"{A_NUMBER.pattern}\b\s*(,|[-0-9,;\s]+$)?", re.IGNORECASE)
 _ROW = " row "
 
 
-def read_known(path: Path) -> Iterator[Known]:
-    """The sequences or names of a Kaggle table, an OEIS dump, or LODA programs."""
+def read_known(path: Path, programs: list[ProgramFile]) -> Iterator[Known]:
+    """The sequences or names of a Kaggle table, an OEIS dump, or LODA programs, which join `programs`."""
+    earlier = len(programs)
     if _holds_programs(path):
-        return map(_listed, read_programs(path))
-    if path.suffix.lower() == ".asm" and A_NUMBER.fullmatch(path.stem.upper()):
-        return iter([_listed(ProgramFile(int(path.stem[1:]), read_text(path)))])
+        programs += read_programs(path)
+    elif path.suffix.lower() == ".asm" and A_NUMBER.fullmatch(path.stem.upper()):
+        programs.append(ProgramFile(int(path.stem[1:]), read_text(path)))
+    if programs[earlier:]:
+        return map(_listed, programs[earlier:])
     lines = (line for line in map(str.strip, read_lines(path)) if line and not line.startswith("#"))
     start = list(islice(lines, MAX_TITLE_LINES))
     for line in start:

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from nextterm.cli._options import workers_options
 from nextterm.core import InputError
-from nextterm.files import home
+from nextterm.files import home, user_index
 from nextterm.formats.kaggle import read_rows, write_answers
 from nextterm.formats.programs import read_programs
+from nextterm.pretrained import bundled
 from nextterm.progress import note
-from nextterm.shards import default_jobs
+from nextterm.shards import Workers
 
 if TYPE_CHECKING:
     from nextterm.mining.store import Overwrite
@@ -22,12 +24,17 @@ _FILE, _FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_oka
 
 @click.command(context_settings={"show_default": True})
 @click.argument("table", metavar="ROWS", type=_INPUT)
-@click.option("--programs", type=click.Path(exists=True, path_type=Path), help="A corpus: folder or archive.")
+@click.option(
+    "--programs", type=click.Path(exists=True, path_type=Path), help="[default: the indexed corpus]"
+)
 @click.option("--batch", type=_INPUT, help="Validate the programs of this file, one on each line.")
 @click.option(
     "--mutants",
     type=click.IntRange(0),
     help=f"[default: {MUTANTS_A_ROW} a row and at least {FEWEST_MUTANTS:,}; with --batch none]",
+)
+@click.option(
+    "--beam", type=click.IntRange(0, 240), default=0, help="Translate each row into so many programs."
 )
 @click.option("--seconds", type=click.FloatRange(1e-5, 1e4), default=0.02, help="For a program on a row.")
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="Another seed gives other mutants.")
@@ -37,18 +44,13 @@ _FILE, _FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_oka
 @click.option("--asm", type=_FOLDER, help="Write each row's shortest program here.")
 @click.option("--export", type=_FOLDER, help="Write batch files and a miners.json here.")
 @click.option("--chunks", type=click.IntRange(1, 10_000), default=1, help="How many batch files.")
-@click.option(
-    "--jobs",
-    type=click.IntRange(1),
-    default=default_jobs,
-    help="Processes.  [default: up to 4]",
-    show_default=False,
-)
+@workers_options
 def mine(
     table: Path,
     programs: Path | None,
     batch: Path | None,
     mutants: int | None,
+    beam: int,
     seconds: float,
     seed: int,
     store_path: Path | None,
@@ -57,7 +59,7 @@ def mine(
     asm: Path | None,
     export: Path | None,
     chunks: int,
-    jobs: int,
+    workers: Workers,
 ) -> None:
     """Finds programs for ROWS, a table with the columns Id and Sequence. A killed run resumes.
 
@@ -76,17 +78,17 @@ def mine(
 
     # Bad input is refused by now, without the wait for Numba.
     from nextterm.mining import exports, miner
-    from nextterm.mining.pools import Corpus, Packed
+    from nextterm.mining.corpus import FILE_NAME, Corpus, Packed
     from nextterm.mining.store import open_store
+    from nextterm.mining.translating import Writer
 
     with open_store(store_path, overwrite) as store:
-        corpus = Corpus.of(read_programs(programs) if programs else ())
-        plan = miner.Plan(mutants, seconds, seed, corpus, Packed.of(given))
-        for done in miner.mine(list(rows.values()), plan, store, jobs):
-            note(
-                f"{done.source}: {done.candidates:,} candidates in {done.cpu_seconds:.1f} CPU seconds; "
-                f"{len(done.shortest):,} of {len(rows):,} rows have a program"
-            )
+        corpus = Corpus.of(read_programs(programs)) if programs else Corpus.load(user_index() / FILE_NAME)
+        writer = Writer(bundled("program"), beam) if beam else None
+        plan = miner.Plan(mutants, seconds, seed, corpus, Packed.of(given), writer)
+        for done in miner.mine(list(rows.values()), plan, store, workers):
+            note(done.summary(len(rows)))
+        store.end()
         kept = {key: found for key, terms in rows.items() if (found := store.programs(terms))}
     shortest = {key: found["shortest"] for key, found in kept.items()}
     if out:

@@ -1,34 +1,42 @@
 """`nextterm batch`: predicts every row of a Kaggle file."""
 
-import math
-from collections.abc import Sequence
+import pickle
+import shutil
+import tempfile
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import click
 
-from nextterm.cli._options import effort_option, methods_option
-from nextterm.core import Effort, InputError, Terms
-from nextterm.formats.kaggle import read_rows, write_answers
+from nextterm.choices import Choice
+from nextterm.cli._options import effort_option, methods_option, workers_options
+from nextterm.core import Effort, InputError
+from nextterm.files import library_digest, stamp, user_index
+from nextterm.formats.kaggle import read_rows_into, write_answers
+from nextterm.journal import Journal
 from nextterm.methods import choose_methods
-from nextterm.predictor import predict_rows
-from nextterm.shards import default_jobs, map_shards
+from nextterm.shards import Workers
+from nextterm.tables import Row, TablePredictor
 
 DETAILS = ("Probability", "Method", "Explanation")
-# A smaller shard does not repay starting a worker, and a larger one leaves a core idle at the end.
-_SHARD_ROWS = (200, 2000)
+_ROWS_IN_MEMORY = 120_000
 
 
-def _answer(
-    methods: Sequence[str], effort: Effort, details: bool, rows: Sequence[Terms]
-) -> list[list[object]]:
-    firsts = [choices[0] for choices in predict_rows(rows, methods, effort)]
+def _cells(details: bool, choices: list[Choice], _: None) -> list[str]:
+    first = choices[0]
     if not details:
-        return [[first.value] for first in firsts]
-    return [
-        [first.value, f"{first.probability:.4f}", first.reasons[0].method, first.reasons[0].explanation()]
-        for first in firsts
-    ]
+        return [str(first.value)]
+    reason = first.reasons[0]
+    return [str(first.value), f"{first.probability:.4f}", reason.method, reason.explanation()]
+
+
+def _answers(
+    rows: Iterator[Row], predictor: TablePredictor, workers: Workers, journal: Journal
+) -> Iterator[list[str]]:
+    while some := list(islice(rows, _ROWS_IN_MEMORY)):
+        yield from predictor.answers(some, workers, partial(journal.map, workers), journal.folder / "mining")
 
 
 @click.command("batch")
@@ -37,17 +45,26 @@ def _answer(
 @click.option("--details", is_flag=True, help=f"Add the columns {','.join(DETAILS)}.")
 @methods_option
 @effort_option
-@click.option("--jobs", type=click.IntRange(1), default=default_jobs, help="Processes.  [default: up to 4]")
+@workers_options
 def command(
-    rows: Path, out: Path, details: bool, methods: list[str] | None, effort: Effort, jobs: int
+    rows: Path, out: Path, details: bool, methods: list[str] | None, effort: Effort, workers: Workers
 ) -> None:
-    """Predict the next term of each row of ROWS, a table with the columns Id and Sequence."""
+    """Predict the next term of each row of ROWS, a table with the columns Id and Sequence.
+
+    A killed run resumes from a hidden folder beside OUT, which is removed when OUT is written.
+    """
     if out.exists() and out.samefile(rows):
         raise InputError(f"{out} is the input; give the output another name")
-    answer = partial(_answer, choose_methods(methods, effort), effort, details)
-    sequences = read_rows(rows)
-    terms = list(sequences.values())
-    size = min(max(math.ceil(len(terms) / (4 * jobs)), _SHARD_ROWS[0]), _SHARD_ROWS[1])
-    shards = [terms[start : start + size] for start in range(0, len(terms), size)]
-    answers = (cells for shard in map_shards(answer, shards, jobs, "predicting") for cells in shard)
-    write_answers(out, ([key, *cells] for cells, key in zip(answers, sequences)), DETAILS if details else ())
+    with tempfile.TemporaryFile() as spool:
+        # The whole file is read first, so that a fault in its last line shows at once.
+        keys, index = read_rows_into(rows, lambda terms: pickle.dump(terms, spool)), user_index()
+        spool.seek(0)
+        chosen = choose_methods(methods, effort, len(keys))
+        predictor = TablePredictor(chosen, effort, index, partial(_cells, details))
+        settings = repr((library_digest(), stamp(index), chosen, effort, details))
+        journal = Journal(out.with_name(f".{out.name}.unfinished"), settings)
+        answers = _answers(((pickle.load(spool), None) for _ in keys), predictor, workers, journal)
+        lines = ([key, *cells] for key, cells in zip(keys, answers))
+        write_answers(journal.folder / out.name, lines, DETAILS if details else ())
+    (journal.folder / out.name).replace(out)
+    shutil.rmtree(journal.folder)

@@ -8,19 +8,21 @@ from pathlib import Path
 import click
 
 from nextterm.cli._known import origin, read_known
-from nextterm.files import home
+from nextterm.files import home, user_index
+from nextterm.formats.programs import ProgramFile
 from nextterm.lookup import Index, Known, build_index
 from nextterm.lookup.catalogue import Catalogue
 from nextterm.lookup.index import MAX_BITS, MAX_TERMS, stored_terms
-from nextterm.methods.lookup import default_folder, installed
+from nextterm.methods.lookup import installed
+from nextterm.mining.corpus import FILE_NAME, Corpus
 from nextterm.progress import note
 
 
-def _read(paths: Iterable[Path]) -> Iterator[Known]:
+def _read(paths: Iterable[Path], programs: list[ProgramFile]) -> Iterator[Known]:
     for path in paths:
         note(f"Reading {path}")
         cut = 0
-        for known in read_known(path):
+        for known in read_known(path, programs):
             cut += len(stored_terms(known.terms)) < len(known.terms)
             yield known
         if cut:
@@ -36,7 +38,7 @@ def _downloads(fetched: list[Path]) -> Iterator[Path]:
     yield from fetched
 
 
-def _summary(index: Index) -> str:
+def _summary(index: Index, corpus: Corpus) -> str:
     catalogue = Catalogue.of(index)
     origins = Counter(origin(label) for label, _ in catalogue.entries)
     return "\n".join(
@@ -45,6 +47,7 @@ def _summary(index: Index) -> str:
             *(f"{count:>11,} from {name}" for name, count in sorted(origins.items())),
             f"{len(index):>11,} different sequences",
             f"{len(catalogue.names):>11,} names",
+            f"{len(corpus.programs):>11,} LODA programs",
         ]
     )
 
@@ -57,14 +60,17 @@ def command(files: tuple[Path, ...], download: bool) -> None:
 
     With no FILE, say what is known. The index is kept under NEXTTERM_HOME, or in the user's data folder.
     """
-    folder = default_folder()
+    folder = user_index()
     if files or download:
         fetched: list[Path] = []
-        build_index(folder, _read(chain(files, _downloads(fetched) if download else ())))
+        programs: list[ProgramFile] = []
+        build_index(folder, _read(chain(files, _downloads(fetched) if download else ()), programs))
+        if programs:
+            Corpus.load(folder / FILE_NAME).extended(programs).save(folder / FILE_NAME)
         # Until now they let an interrupted run resume. From now on they would keep the next run stale.
         for path in fetched:
             path.unlink()
     if installed():
-        click.echo(_summary(Index(folder)))
+        click.echo(_summary(Index(folder), Corpus.load(folder / FILE_NAME)))
     else:
         click.echo(f"Nothing is indexed in {folder}. Name files to add, or use --download.")

@@ -36,6 +36,7 @@ _STEPS = {
     "formula": "Searching formulas",
     "number": "Asking the number model",
     "digit": "Asking the digit model",
+    "program": "Searching programs",
 }
 
 
@@ -60,7 +61,7 @@ def _best_so_far(asker: Asker, question: Question) -> tuple[list[Prediction], bo
     started, predictions = time.monotonic(), list[Prediction]()
 
     def announce(step: str) -> None:
-        if step == "number" or time.monotonic() - started > _PATIENCE:
+        if step in ("number", "program") or time.monotonic() - started > _PATIENCE:
             note(f"{_STEPS[step]}...{' (Ctrl-C gives the best so far)' * bool(predictions)}")
         if step == "formula":
             overlap_first_loads(question.terms, asker.methods, asker.effort)

@@ -34,7 +34,7 @@ def shard_path(folder: Path, part: str, number: int) -> Path:
 class Record:
     member: str
     data: str  # the benchmark's fingerprint
-    signature: str  # of the data, the effort, and the code and weights that made the candidates
+    signature: str  # of the data, and the code and weights that made the candidates
     effort: str
     weights: str | None  # the SHA-256 of its checkpoint, if it has one
     rows: dict[str, int]  # by part

@@ -15,7 +15,7 @@ from nextterm.progress import note
 from nextterm.ranking.features import Merged
 from nextterm.ranking.fitting import Example, Settings, TrainingSet
 from nextterm.ranking.ranker import Ranker, first_choice
-from nextterm.shards import map_shards
+from nextterm.shards import Workers
 
 FOLDS = 3
 TYPED = range(6, 16)
@@ -80,7 +80,8 @@ class Ensemble:
 
     def submission(self, ranker: Ranker, jobs: int) -> dict[str, int]:
         shards = list(enumerate(in_shards(list(self.benchmark.test.values()))))
-        chosen = map_shards(partial(_first_choices, self.members, ranker), shards, jobs, "ranking")
+        with Workers(jobs) as workers:
+            chosen = workers.map(partial(_first_choices, self.members, ranker), shards, "ranking")
         return dict(zip(self.benchmark.test, [value for shard in chosen for value in shard]))
 
     def test_scores(self, ranker: Ranker, solution: dict[str, int]) -> Scores:
@@ -92,6 +93,7 @@ class Ensemble:
             tables = tables_of(self.members, "test", number)
             scores.add_shard(rows, tables, answers, ranker)
             if alone := tables_of(self.members, WITHOUT_PROGRAMS, number):
+                tables.pop("program", None)  # even its translator has learnt from the corpus
                 scores.add_variant("Kaggle's files alone", rows, {**tables, **alone}, answers, ranker)
         return scores
 

@@ -55,7 +55,8 @@ def make_records(
             description = Checkpoint.load(weights).description
             record.update({key: description[key] for key in ("settings", "training") if key in description})
     for name in [*(name for name in _VARIANTS if name in scores), "ensemble"]:
-        used = COMBINATIONS.get("both networks" if name == "the original's rule" else name, members)
+        others = members.keys() - ({"program"} if name == "Kaggle's files alone" else set())
+        used = COMBINATIONS.get("both networks" if name == "the original's rule" else name, others)
         records[name] = {**scores[name].record(), "cpu_ms_a_row": sum(cost[member] for member in used)}
     origin = {"scored_on": scored_on, "data": workspace.benchmark.fingerprint, "commit": _commit()}
     return {name: {**record, **origin} for name, record in records.items()}

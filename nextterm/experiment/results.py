@@ -22,9 +22,10 @@ def situations(members: set[str]) -> dict[str, set[str]]:
     """The line-ups that people run, on each of which the probabilities must be true."""
     left_out = {
         "all members": set(),
-        "no index": {"lookup"},
-        "no network": NEURAL,
-        "no index, no network": NEURAL | {"lookup"},
+        "no programs": {"program"},
+        "no programs, no index": {"program", "lookup"},
+        "no network": NEURAL | {"program"},
+        "no network, no index": NEURAL | {"program", "lookup"},
     }
     return {name: members - some for name, some in left_out.items() if members - some}
 

@@ -88,6 +88,11 @@ def read_rows(path: Path) -> dict[str, Terms]:
     return _by_id(_read_column(path, "Sequence", parse_terms))
 
 
+def read_rows_into(path: Path, keep: Callable[[Terms], None]) -> list[str]:
+    """The Ids. Each row's terms go to `keep`, so that a large file need not fit in memory."""
+    return list(_by_id(_read_column(path, "Sequence", lambda cell: keep(parse_terms(cell)))))
+
+
 def read_answers(path: Path) -> dict[str, int]:
     """Each row's last term by its Id, from a submission or a solution."""
     return _by_id(_read_column(path, "Last", parse_integer))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nextterm.core import Candidate, Effort, Method, Terms
-from nextterm.files import home
+from nextterm.files import user_index
 from nextterm.lookup.index import FILE_NAME, Index
 from nextterm.lookup.propose import Proposer
 
@@ -14,14 +14,10 @@ class _NothingKnown:
         return [[] for _ in rows]
 
 
-def default_folder() -> Path:
-    return home() / "index"
-
-
 def installed(folder: Path | None = None) -> bool:
-    return ((folder or default_folder()) / FILE_NAME).is_file()
+    return ((folder or user_index()) / FILE_NAME).is_file()
 
 
 def load(effort: Effort, folder: Path | None = None) -> Method:
     """The search is cheap, so every effort gets all of it."""
-    return Proposer(Index(folder or default_folder())) if installed(folder) else _NothingKnown()
+    return Proposer(Index(folder or user_index())) if installed(folder) else _NothingKnown()

@@ -1,12 +1,13 @@
-"""A program that gives all of a row's terms, and how such programs compare."""
+"""A program that gives all of a row's terms, how such programs compare, and what a chunk of candidates gave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nextterm.core import Terms
 from nextterm.loda.kernel.codes import Mode, Op
 from nextterm.loda.program import Program
 from nextterm.rules.evidence import bits, information
 
+BATCH, CORPUS, TRANSLATION, MUTATION = "batch", "corpus", "translation", "mutation"  # sources of candidates
 CONVINCING = 20.0  # a score from which a row is searched no further
 _BITS_AN_INSTRUCTION, _BITS_A_CALL = 3.0, 12.0
 
@@ -22,9 +23,20 @@ class Found:
     matcher: str
 
 
+@dataclass
+class Haul:
+    """Each dictionary is by row."""
+
+    found: dict[int, list[Found]] = field(default_factory=dict)
+    near_misses: dict[int, tuple[int, str]] = field(default_factory=dict)  # terms that agree, and the program
+    failures: dict[int, int] = field(default_factory=dict)  # hits that came to nothing
+    translations: dict[int, list[str]] = field(default_factory=dict)  # those that are to be parents
+    cpu_seconds: float = 0
+
+
 # What is kept for each row, and the order in which the best comes first
 ROLES = {
-    "shortest": lambda found: (found.instructions, found.steps, found.line),
+    "shortest": lambda found: (found.instructions, found.steps, found.line, found.source, found.matcher),
     "fastest": lambda found: (found.steps, found.instructions, found.line),
 }
 

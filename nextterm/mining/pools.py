@@ -1,17 +1,12 @@
-"""Programs packed end to end: a corpus for `seq` to call, and the parents of mutants."""
-
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+"""The parents of mutants, and how often each is drawn."""
 
 import numpy as np
 
 from nextterm.classics import CLASSICS
-from nextterm.core import InputError
-from nextterm.formats.programs import ProgramFile
-from nextterm.loda.kernel.codes import COLUMNS, OP, SOURCE, SOURCE_MODE, Mode, Op
-from nextterm.loda.program import Program
-from nextterm.loda.syntax import parse, parse_line
+from nextterm.loda.kernel.codes import OP, SOURCE, SOURCE_MODE, Mode, Op
+from nextterm.loda.syntax import parse_line
+from nextterm.mining.corpus import Corpus, Packed
+from nextterm.mining.kernel.keys import mixed
 from nextterm.mining.kernel.mutation import Pool
 
 LONGEST_PARENT = 48
@@ -32,71 +27,45 @@ STARTERS = (
 )
 
 
-@dataclass(frozen=True)
-class Packed:
-    code: np.ndarray
-    starts: np.ndarray
-    offsets: np.ndarray
-    large: dict[int, int]
-
-    @staticmethod
-    def of(programs: Sequence[Program]) -> "Packed":
-        return Packed(
-            np.concatenate([np.zeros((0, COLUMNS), np.int64), *(program.code for program in programs)]),
-            np.cumsum([0, *map(len, programs)]),
-            np.array([program.offset for program in programs], np.int64),
-            {key: value for program in programs for key, value in program.large.items()},
-        )
-
-    def __add__(self, other: "Packed") -> "Packed":
-        return Packed(
-            np.concatenate([self.code, other.code]),
-            np.concatenate([self.starts[:-1], other.starts + len(self.code)]),
-            np.concatenate([self.offsets, other.offsets]),
-            self.large | other.large,
-        )
-
-    def __len__(self) -> int:
-        return len(self.offsets)
-
-    def program(self, code: np.ndarray, offset: int) -> Program:
-        """With those large constants that `code` has."""
-        keys = code[code[:, SOURCE_MODE] == Mode.LARGE, SOURCE].tolist()
-        return Program(code, offset, large={key: self.large[key] for key in keys})
-
-    def __getitem__(self, at: int) -> Program:
-        return self.program(self.code[self.starts[at] : self.starts[at + 1]], int(self.offsets[at]))
-
-
-@dataclass(frozen=True)
-class Corpus:
-    programs: Packed = field(default_factory=lambda: Packed.of([]))
-    places: dict[int, int] = field(default_factory=dict)  # by A-number
-
-    @staticmethod
-    def of(files: Iterable[ProgramFile]) -> "Corpus":
-        programs = {}
-        for file in sorted(files, key=lambda file: file.number):
-            with suppress(InputError):
-                programs[file.number] = parse(file.text)
-        # With the short ones first, a row is seldom checked again for a shorter program.
-        numbers = sorted(programs, key=lambda number: len(programs[number]))
-        return Corpus(Packed.of([programs[n] for n in numbers]), {n: at for at, n in enumerate(numbers)})
-
-    def find(self, number: int) -> Program | None:
-        return self.programs[self.places[number]] if number in self.places else None
-
-
 def starters() -> Packed:
     return Packed.of([parse_line(line) for line in STARTERS])
 
 
-def pool_of(parents: Packed, corpus: Corpus) -> Pool:
-    """Short parents are drawn oftenest: they run sooner, and an edit of one is likelier to mean something."""
-    lengths = np.diff(parents.starts)
-    shares = np.where((lengths > 0) & (lengths <= LONGEST_PARENT), 1 + 48 // (lengths + 4), 0)
+def _spans(keys: np.ndarray) -> np.ndarray:
+    """For each of the sorted keys, the start and the stop of the run of those equal to it."""
+    edges = np.concatenate([[0], np.flatnonzero(keys[1:] != keys[:-1]) + 1, [len(keys)]], dtype=np.int32)
+    return np.repeat(np.column_stack([edges[:-1], edges[1:]]), np.diff(edges), axis=0)
+
+
+def _kinship(parents: Packed, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    ops = parents.code[:, OP]
+    keys = np.cumsum((ops == Op.LPB).astype(np.int64) - (ops == Op.LPE))  # loops are matched in each parent
+    for column in parents.code.T:
+        keys = mixed(keys, column)
+    # The upper half of a key stands for the instruction, and the lower half for the one before it.
+    keys = (keys >> 32 << 32) | (np.roll(keys, 1) & 0xFFFFFFFF)
+    kin = np.flatnonzero(usable)[np.argsort(keys[usable], kind="stable")]
+    spans = np.zeros((len(keys), 2, 2), np.int32)
+    spans[kin] = np.stack([_spans(keys[kin] >> 32), _spans(keys[kin])], axis=1)
+    return kin.astype(np.int32), spans
+
+
+def _shares(parents: Packed, owners: np.ndarray) -> np.ndarray:
+    """Mutants of short programs, and of those with a loop or a call, are the likeliest to mean something."""
+    lengths, ops = np.diff(parents.starts), parents.code[:, OP]
+    is_rich = np.bincount(owners[(ops == Op.LPB) | (ops == Op.SEQ)], minlength=len(lengths)) > 0
+    return np.where((lengths > 0) & (lengths <= LONGEST_PARENT), (1 + is_rich) * (1 + 64 / (lengths + 12)), 0)
+
+
+def pool_of(parents: Packed, corpus: Corpus, own_weight: float = 1) -> Pool:
+    """`parents` may begin with the corpus. The others together are then drawn `own_weight` times as often."""
+    numbers = np.arange(len(parents), dtype=np.int32)
+    owners = np.repeat(numbers, np.diff(parents.starts))
+    shares, first_own = _shares(parents, owners), len(corpus.programs)
+    kinship = _kinship(parents, shares[owners] > 0)
+    if shares[:first_own].any() and shares[first_own:].any():
+        shares[first_own:] *= own_weight * shares[:first_own].sum() / shares[first_own:].sum()
+    draws = np.repeat(numbers, np.diff(np.cumsum(shares) // 1, prepend=0).astype(np.int64))
     called = parents.code[(parents.code[:, OP] == Op.SEQ) & (parents.code[:, SOURCE_MODE] == Mode.CONSTANT)]
     callees = np.concatenate([called[:, SOURCE], [*corpus.places, *CLASSICS]]).astype(np.int64)
-    return Pool(
-        parents.code, parents.starts, parents.offsets, np.repeat(np.arange(len(lengths)), shares), callees
-    )
+    return Pool(parents.code, parents.starts, parents.offsets, draws, callees, owners, *kinship)

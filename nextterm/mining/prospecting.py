@@ -1,30 +1,26 @@
 """Screens one chunk of candidates, and turns its hits into complete, checked and minimised programs."""
 
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from nextterm.core import Terms
-from nextterm.loda.kernel.codes import COLUMNS
-from nextterm.loda.library import Library
 from nextterm.loda.machine import Limits, Machine
 from nextterm.loda.program import Program
 from nextterm.loda.syntax import parse_line, to_line
-from nextterm.mining.found import ROLES, Found, score_of
+from nextterm.mining.corpus import Packed
+from nextterm.mining.found import BATCH, CORPUS, MUTATION, ROLES, TRANSLATION, Found, Haul, score_of
 from nextterm.mining.kernel import screening
 from nextterm.mining.kernel.keys import MOST_DIFFERENCES, SKIP
-from nextterm.mining.kernel.mutation import MOST_ADDED
-from nextterm.mining.kernel.screening import FAILURES, NEAR_MISS, SHORTER_THAN, Scratch, screen
+from nextterm.mining.kernel.mutation import Pool, draw_one, room_for_mutants
+from nextterm.mining.kernel.screening import FAILURES, NEAREST, SHORTER_THAN, Scratch, screen
 from nextterm.mining.matchers import MATCHERS, Hit, Matcher, completed, hit_of
 from nextterm.mining.minimising import minimised
-from nextterm.mining.pools import Corpus, Packed, pool_of
 from nextterm.mining.targets import build_table
 
-BATCH, CORPUS, MUTATION = "batch", "corpus", "mutation"  # where candidates come from
-_FIRST_STEPS = {CORPUS: 10_000, MUTATION: 1_000}  # for each term of the shortest key
+_FIRST_STEPS = {CORPUS: 10_000, TRANSLATION: 3_000, MUTATION: 1_000}  # for each term of the shortest key
 _STEPS_A_SECOND, _WORK_A_STEP = 2e8, 5
 _USUAL_TERMS = 40
 _MOST_PATCHED = 2  # first terms that may be written into a program
@@ -41,11 +37,26 @@ class Chunk:
     stop: int
 
 
-@dataclass
-class Haul:
-    found: dict[int, list[Found]] = field(default_factory=dict)  # by row
-    near_misses: dict[int, str] = field(default_factory=dict)
-    cpu_seconds: float = 0
+@dataclass(frozen=True)
+class Candidates:
+    """Numbered programs: the parents themselves, or with a seed their mutants."""
+
+    parents: Packed
+    pool: Pool
+
+    @cached_property
+    def _code(self) -> np.ndarray:
+        return room_for_mutants(self.pool)
+
+    def program(self, seed: int, number: int, lead: int = 0) -> Program:
+        parent, length = draw_one(self.pool, seed, number, np.zeros(1, np.int64), self._code)
+        return self.parents.program(self._code[:length].copy(), int(self.pool.offsets[parent]) + lead)
+
+
+def first_wishes(rows: int) -> np.ndarray:
+    wishes = np.zeros((rows, screening.NEAREST_CELL + 1), np.int64)
+    wishes[:, SHORTER_THAN] = 1 << 40
+    return wishes
 
 
 def _limits(seconds: float, terms: int) -> Limits:
@@ -55,64 +66,62 @@ def _limits(seconds: float, terms: int) -> Limits:
 
 
 class Prospector:
-    """Looks for `rows` among `parents` and their mutants. A program may take `seconds` for a whole row."""
+    """Looks for `rows` among candidates. A program may take `seconds` for a whole row."""
 
-    def __init__(self, rows: Mapping[int, Terms], parents: Packed, corpus: Corpus, seconds: float) -> None:
-        self.rows, self.parents, self.corpus, self.seconds = rows, parents, corpus, seconds
-        self.pool, self.table = pool_of(parents, corpus), build_table(rows)
+    def __init__(
+        self, rows: Mapping[int, Terms], wishes: np.ndarray, machine: Machine, seconds: float
+    ) -> None:
+        self.rows, self.wishes, self.machine, self.seconds = rows, wishes, machine, seconds
+        self.table = build_table(rows)
 
-    @cached_property
-    def machine(self) -> Machine:
-        machine = Machine(Library(self.corpus.find, classics=True))
-        machine.know(self.parents.large)
-        return machine
-
-    def _scratch(self, chunk: Chunk) -> Scratch:
-        wishes = np.zeros((max(self.rows, default=0) + 1, 3), np.int64)
-        wishes[:, SHORTER_THAN], longest = 1 << 40, np.diff(self.parents.starts).max() + MOST_ADDED
+    def _scratch(self, pool: Pool, chunk: Chunk) -> Scratch:
         return Scratch(
-            code=np.zeros((longest, COLUMNS), np.int64),
+            code=room_for_mutants(pool),
             values=np.zeros((MOST_DIFFERENCES + 1, screening.OUTPUT_CELLS), np.int64),
             counts=np.zeros(screening.STEPS + 1, np.int64),
-            hits=np.zeros((_MOST_HITS, 3), np.int64),
+            hits=np.zeros((_MOST_HITS, 2), np.int64),
             dice=np.zeros(1, np.int64),
             visits=np.zeros(0 if chunk.source == BATCH else len(self.table.nodes), np.int32),
-            wishes=wishes,
+            wishes=self.wishes.copy(),
         )
 
-    def work(self, chunk: Chunk) -> Haul:
-        started, haul, scratch = time.process_time(), Haul(), self._scratch(chunk)
+    def work(self, candidates: Candidates, chunk: Chunk) -> Haul:
+        haul, scratch = Haul(), self._scratch(candidates.pool, chunk)
         steps = _FIRST_STEPS.get(chunk.source) or _limits(self.seconds, _USUAL_TERMS).steps
+        limits = Limits(steps, max(steps * _WORK_A_STEP, 100_000), exact=chunk.source == BATCH)
         scratch.counts[screening.STEPS], at = steps, chunk.start
+        self.machine.know(candidates.parents.large)
         while at < chunk.stop:
-            self.machine.limits = Limits(
-                steps, max(steps * _WORK_A_STEP, 100_000), exact=chunk.source == BATCH
-            )
-            stop = min(at + _AT_ONCE, chunk.stop)
-            at = screen(self.machine.state, self.pool, self.table, scratch, chunk.seed, at, stop)
+            self.machine.limits, stop = limits, min(at + _AT_ONCE, chunk.stop)
+            at = screen(self.machine.state, candidates.pool, self.table, scratch, chunk.seed, at, stop)
             if scratch.counts[screening.HITS]:
-                self._use_hits(scratch, chunk.source, haul)
+                self._use_hits(
+                    candidates.program(chunk.seed, at - 1, screening.LEAD), scratch, chunk.source, haul
+                )
         if chunk.source == BATCH:
-            self._match_directly(chunk, haul)
+            self._match_directly(candidates.parents, chunk, haul)
         for row, found in haul.found.items():
             best = dict.fromkeys(min(found, key=order) for order in ROLES.values())
             haul.found[row] = [self._minimised(each, row) for each in best]
-        haul.cpu_seconds = time.process_time() - started
+        changes = scratch.wishes - self.wishes
+        haul.failures = {
+            row: int(changes[row, FAILURES]) for row in np.flatnonzero(changes[:, FAILURES]).tolist()
+        }
+        for row in np.flatnonzero(changes[:, NEAREST]).tolist():
+            depth, number, cell = scratch.wishes[row, NEAREST:].tolist()
+            haul.near_misses[row] = (
+                depth,
+                f"{to_line(candidates.program(chunk.seed, number))}; mov $0,${cell}",
+            )
         return haul
 
-    def _use_hits(self, scratch: Scratch, source: str, haul: Haul) -> None:
-        known, _, count, parent, length, _ = scratch.counts.tolist()
-        offset = int(self.pool.offsets[parent])
-        candidate = self.parents.program(scratch.code[:length].copy(), offset + screening.LEAD)
-        hits = scratch.hits[:count]
+    def _use_hits(self, candidate: Program, scratch: Scratch, source: str, haul: Haul) -> None:
+        known, length = scratch.counts[screening.KNOWN], len(candidate)
+        hits = scratch.hits[: scratch.counts[screening.HITS]]
         # A row's entries begin with the plainest matcher, and with the alignment that checks every term.
-        for entry, cell, outcome in hits[np.argsort(hits[:, screening.ENTRY], kind="stable")].tolist():
+        for entry, cell in sorted(hits.tolist()):
             row, number, skip = self.table.entries[entry, : SKIP + 1].tolist()
-            if outcome == NEAR_MISS:
-                haul.near_misses[row] = (
-                    f"{to_line(self.parents.program(candidate.code, offset))}; mov $0,${cell}"
-                )
-            elif length + (matcher := MATCHERS[number]).added < (wish := scratch.wishes[row])[SHORTER_THAN]:
+            if length + (matcher := MATCHERS[number]).added < (wish := scratch.wishes[row])[SHORTER_THAN]:
                 stream, head = scratch.values[:known, cell].tolist(), self.rows[row][: MOST_DIFFERENCES + 1]
                 program, patched = self._completed(
                     matcher, hit_of(matcher, candidate, cell, stream, head, skip)
@@ -160,17 +169,15 @@ class Prospector:
             rows.setdefault(terms[: screening.LEAD + 6], []).append(row)
         return rows
 
-    def _match_directly(self, chunk: Chunk, haul: Haul) -> None:
+    def _match_directly(self, batch: Packed, chunk: Chunk, haul: Haul) -> None:
         """For the rows that the table cannot hold: short ones, constant ones and those that soon pass 64 bits."""
         lengths = sorted(set(map(len, self._by_beginning)))
-        programs = [self.parents[at] for at in range(chunk.start, chunk.stop)]
+        programs = [batch[at] for at in range(chunk.start, chunk.stop)]
         self.machine.limits = _limits(self.seconds, _USUAL_TERMS)
         for result in self.machine.evaluate_many(programs, [max(lengths, default=0)] * len(programs)):
             for beginning in {result.terms[:length] for length in lengths}:
                 for row in self._by_beginning.get(beginning, ()):
                     if row not in haul.found:
-                        line = (
-                            f"add $0,{result.start}; {to_line(self.parents.program(result.program.code, 0))}"
-                        )
+                        line = f"add $0,{result.start}; {to_line(batch.program(result.program.code, 0))}"
                         if found := self._checked(parse_line(line), row, BATCH, "direct"):
                             haul.found[row] = [found]

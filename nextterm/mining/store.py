@@ -11,8 +11,7 @@ from typing import Literal
 
 from nextterm.core import InputError, Terms
 from nextterm.formats.terms import join_terms
-from nextterm.mining.found import ROLES, Found
-from nextterm.mining.prospecting import Haul
+from nextterm.mining.found import ROLES, Found, Haul
 
 FORMAT = 1
 Overwrite = Literal["none", "auto", "all"]
@@ -35,6 +34,7 @@ class Store:
 
     def __init__(self, database: sqlite3.Connection, overwrite: Overwrite) -> None:
         self._database, self._overwrite = database, overwrite
+        self._runs: set[str] = set()
 
     def _kept(self, terms: Terms) -> dict[str, tuple[str, Found]]:
         rows = self._database.execute(
@@ -47,12 +47,17 @@ class Store:
         return {role: found for role, (_, found) in self._kept(terms).items()}
 
     def finished(self, run: str, chunk: str) -> Haul | None:
+        self._runs.add(run)
         query = "SELECT haul FROM chunks WHERE run = ? AND chunk = ?"
         for (text,) in self._database.execute(query, [run, chunk]):
             stored = json.loads(text)
-            found = {int(row): [Found(**each) for each in some] for row, some in stored["found"].items()}
-            near_misses = {int(row): line for row, line in stored["near_misses"].items()}
-            return Haul(found, near_misses, stored["cpu_seconds"])
+            return Haul(
+                {int(row): [Found(**each) for each in some] for row, some in stored["found"].items()},
+                {int(row): (depth, line) for row, (depth, line) in stored["near_misses"].items()},
+                {int(row): count for row, count in stored["failures"].items()},
+                {int(row): lines for row, lines in stored["translations"].items()},
+                stored["cpu_seconds"],
+            )
         return None
 
     def add(self, run: str, chunk: str, haul: Haul, rows: Mapping[int, Terms]) -> None:
@@ -70,9 +75,10 @@ class Store:
                     values = [_digest(rows[row]), role, run, json.dumps(asdict(best))]
                     database.execute("REPLACE INTO programs VALUES (?, ?, ?, ?)", values)
 
-    def end(self, run: str) -> None:
+    def end(self) -> None:
+        """Forgets the chunks of the runs that were made through this object."""
         with self._database as database:
-            database.execute("DELETE FROM chunks WHERE run = ?", [run])
+            database.executemany("DELETE FROM chunks WHERE run = ?", [[run] for run in self._runs])
 
 
 @contextmanager

@@ -36,6 +36,8 @@ def _line_ups(members: tuple[str, ...]) -> list[tuple[str, ...]]:
     later = [{name for stage in STAGES[ran:] for name in stage} for ran in range(1, len(STAGES))]
     without = [later[0], later[0] | {"lookup"}, {"lookup"}] * 4 + [set(members) - NEURAL]
     without += [left_out | index for left_out in later for index in (set(), {"lookup"})] * 2
+    # A table's rows that got a program pass through the stages again, with it.
+    without += [left_out - {"program"} for left_out in (later[0], later[0] | {"lookup"}, later[1])]
     without += [left_out for member in members for left_out in ({member}, set(members) - {member})]
     subsets = [tuple(member for member in members if member not in left_out) for left_out in without]
     return [subset for subset in subsets if subset and subset != members]

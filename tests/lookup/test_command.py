@@ -7,10 +7,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from nextterm.cli import main
+from nextterm.files import user_index
 from nextterm.formats.kaggle import write_rows
 from nextterm.formats.programs import ProgramFile, write_programs
 from nextterm.lookup.index import FILE_NAME
-from nextterm.methods.lookup import default_folder, installed, load
+from nextterm.methods.lookup import installed, load
 
 TERMS = (311, -52, 907, 14, 6023, 88, 415, 2777, 930, 61)
 LISTED = ",".join(map(str, TERMS))
@@ -106,7 +107,7 @@ def test_indexing_the_rows_that_are_asked_changes_no_answer(index, tmp_path, noi
 
 def test_with_nothing_indexed(index):
     assert index().startswith("Nothing is indexed")
-    assert not default_folder().exists()
+    assert not user_index().exists()
 
 
 @pytest.mark.parametrize(
@@ -122,11 +123,11 @@ def test_with_nothing_indexed(index):
 )
 def test_a_bad_file_is_named_and_nothing_is_added(name, text, message, index, tmp_path, capsys):
     index(saved(tmp_path / "train.csv", TABLE))
-    before = (default_folder() / FILE_NAME).read_bytes()
+    before = (user_index() / FILE_NAME).read_bytes()
     with pytest.raises(SystemExit, match="2"):
         index(saved(tmp_path / "good", STRIPPED), saved(tmp_path / name, text))
     assert message in capsys.readouterr().err.splitlines()[-1]
-    assert (default_folder() / FILE_NAME).read_bytes() == before
+    assert (user_index() / FILE_NAME).read_bytes() == before
 
 
 @pytest.fixture

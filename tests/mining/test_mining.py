@@ -14,11 +14,10 @@ from nextterm.formats.programs import ProgramFile
 from nextterm.loda.machine import Limits, Machine
 from nextterm.loda.syntax import parse, parse_line, read_batch, to_line
 from nextterm.mining import miner
-from nextterm.mining.found import Found
+from nextterm.mining.corpus import Corpus, Packed
+from nextterm.mining.found import Found, Haul
 from nextterm.mining.miner import Plan, mine
 from nextterm.mining.minimising import minimised, tidied
-from nextterm.mining.pools import Corpus, Packed
-from nextterm.mining.prospecting import Haul
 from nextterm.mining.store import open_store
 
 # Leaves 3^n + n^3 + (n mod 3) in $0, and n^3 + (n mod 3) in $2.

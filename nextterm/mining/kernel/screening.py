@@ -25,21 +25,20 @@ from nextterm.mining.kernel.keys import (
     mixed,
     slot_of,
 )
-from nextterm.mining.kernel.mutation import Pool, below, mutate
+from nextterm.mining.kernel.mutation import Pool, below, draw
 
 LEAD = 2  # a stream starts this many terms after the program's offset, past irregular first terms
 OUTPUT_CELLS = 6
-SIBLINGS = 16  # mutants of one parent in a row, which find its calls remembered
-_TELLING = 8  # differences that must agree for a run that is cut short, or goes astray, to be reported
+_TELLING = 8  # differences that must agree for a run that then goes astray to be a near miss
 _VISITS = 6  # of a node, for each entry under it. Common streams would otherwise be followed endlessly.
 
 # The places in `Scratch.counts`
-KNOWN, STATUS, HITS, PARENT, INSTRUCTIONS, STEPS = range(6)
-# The columns of a hit, and how it can end
-ENTRY, CELL, OUTCOME = range(3)
+KNOWN, STATUS, HITS, NUMBER, STEPS = range(5)
+# The columns of a hit, and how a comparison can end
+ENTRY, CELL = range(2)
 WHOLE, CUT_SHORT, NEAR_MISS = range(3)
-# The columns of `Scratch.wishes`: what a row still wants to hear of
-SHORTER_THAN, FAILURES, NEAREST = range(3)
+# The columns of `Scratch.wishes`: what a row still wants to hear of, and the candidate that came nearest to it
+SHORTER_THAN, FAILURES, NEAREST, NEAREST_NUMBER, NEAREST_CELL = range(5)
 
 
 class Scratch(NamedTuple):
@@ -109,14 +108,15 @@ def _follow(
             break
         depth += 1
     if outcome == NEAR_MISS:
-        if depth < _TELLING or depth + described[SKIP] <= wish[NEAREST]:
-            return
-        wish[NEAREST] = depth + described[SKIP]
-    elif below(scratch.dice, 1 + (wish[FAILURES] >> (2 if outcome == WHOLE else 1)) ** 2):
+        if depth >= _TELLING and depth + described[SKIP] > wish[NEAREST]:
+            wish[NEAREST], wish[NEAREST_CELL] = depth + described[SKIP], cell
+            wish[NEAREST_NUMBER] = scratch.counts[NUMBER]
+        return
+    if below(scratch.dice, 1 + (wish[FAILURES] >> (2 if outcome == WHOLE else 1)) ** 2):
         return
     if pivot and scratch.counts[HITS] < len(scratch.hits):
         hit = scratch.hits[scratch.counts[HITS]]
-        hit[ENTRY], hit[CELL], hit[OUTCOME] = entry, cell, outcome
+        hit[ENTRY], hit[CELL] = entry, cell
         scratch.counts[HITS] += 1
 
 
@@ -153,17 +153,13 @@ def _walk(
 def screen(state: State, pool: Pool, table: Table, scratch: Scratch, seed: int, start: int, stop: int) -> int:
     """Goes through the candidates from `start` up to the first with a hit, and returns the number of the next.
 
-    With the seed 0 they are the parents themselves, and else mutants. The last one stays in `scratch`.
+    The last one's terms and hits stay in `scratch`.
     """
-    dice, counts = scratch.dice, scratch.counts
+    counts = scratch.counts
     counts[HITS] = 0
     for number in range(start, stop):
-        dice[0] = mixed(mixed(seed, number // SIBLINGS), 0)
-        parent = pool.draws[below(dice, len(pool.draws))] if seed else number
-        dice[0] = mixed(dice[0], number)
-        roll = below(dice, 8)
-        length = mutate(pool, parent, 1 + (roll >= 4) + (roll >= 7) if seed else 0, dice, scratch.code)
-        counts[KNOWN], counts[STATUS], counts[PARENT], counts[INSTRUCTIONS] = 0, 0, parent, length
+        parent, length = draw(pool, seed, number, scratch.dice, scratch.code)
+        counts[KNOWN], counts[STATUS], counts[NUMBER] = 0, 0, number
         code, first = scratch.code[:length], pool.offsets[parent] + LEAD
         for stream in range(OUTPUT_CELLS + 2):
             modulus = 0 if stream < OUTPUT_CELLS else 2 if stream == OUTPUT_CELLS else 10

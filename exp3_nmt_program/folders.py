@@ -1,0 +1,19 @@
+"""Where the stages keep what they hand on."""
+
+from pathlib import Path
+
+from nextterm.experiment.workspace import Experiment
+
+
+def prepared(experiment: Experiment) -> Path:
+    return experiment.folder / f"prepared-{experiment.workspace.benchmark.fingerprint}"
+
+
+def lessons_path(experiment: Experiment, name: str) -> Path:
+    """`name` is corpus, mutants, or found and the number of a round."""
+    return prepared(experiment) / f"{name}.tsv"
+
+
+def corpus_folder(experiment: Experiment, for_test: bool) -> Path:
+    """The held-out rows get a corpus without their programs, which the test rows may use."""
+    return prepared(experiment) / ("final" if for_test else "fitting")

@@ -1,0 +1,87 @@
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from nextterm import tables
+from nextterm.formats.kaggle import read_answers, write_rows
+from nextterm.journal import Journal
+from nextterm.shards import Workers
+
+ROWS = {str(key): tuple(range(key, key + 9)) for key in range(12)}
+
+
+@pytest.fixture
+def batch(nextterm, tmp_path, monkeypatch):
+    """Runs four shards, and gives the status, the messages and the first term of each shard that was computed."""
+    monkeypatch.setattr(tables, "_SHARD_ROWS", (3, 3))
+    write_rows(tmp_path / "rows.csv", ROWS)
+    predict_rows, computed = tables.predict_rows, []
+    monkeypatch.setattr(
+        tables, "predict_rows", lambda rows, *rest: computed.append(rows[0][0]) or predict_rows(rows, *rest)
+    )
+
+    def run(*options):
+        computed.clear()
+        common = ("-o", tmp_path / "out.csv", "--methods", "rules", "--jobs", 1)
+        status, _, error = nextterm("batch", tmp_path / "rows.csv", *common, *options)
+        return status, error, list(computed)
+
+    return run
+
+
+@pytest.fixture
+def interrupted(batch, tmp_path, monkeypatch):
+    """A run whose disk filled up halfway through the third shard's file."""
+    write_text, written = Path.write_text, []
+
+    def until_full(path, text, **options):
+        written.append(write_text(path, text[: len(text) // 2] if len(written) == 2 else text, **options))
+        if len(written) == 3:
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+
+    (tmp_path / "out.csv").write_text("earlier")
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_text", until_full)
+        status, error, _ = batch()
+    assert (status, error.count("\n")) == (2, 1) and "No space left" in error
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_a_run_resumes_from_its_finished_shards(batch, interrupted, tmp_path):
+    assert batch() == (0, "", [6, 9])
+    assert read_answers(tmp_path / "out.csv") == {key: terms[-1] + 1 for key, terms in ROWS.items()}
+    assert {path.name for path in tmp_path.iterdir()} == {"rows.csv", "out.csv"}
+
+
+def test_shards_of_other_settings_are_not_used(batch, interrupted):
+    assert batch("--effort", "quick")[2] == [0, 3, 6, 9]
+
+
+def test_shards_of_another_index_are_not_used(batch, interrupted, nextterm, tmp_path):
+    nextterm("index", tmp_path / "rows.csv")
+    assert batch()[2] == [0, 3, 6, 9]
+
+
+def test_a_shard_of_other_rows_is_not_used(batch, interrupted, tmp_path):
+    write_rows(tmp_path / "rows.csv", ROWS | {"4": (5, 10, 15, 20, 25, 30)})
+    assert batch()[2] == [3, 6, 9]
+    assert read_answers(tmp_path / "out.csv")["4"] == 35
+
+
+def test_a_file_of_several_parts_keeps_its_order(batch, tmp_path, monkeypatch):
+    monkeypatch.setattr("nextterm.cli.batch._ROWS_IN_MEMORY", 5)
+    assert batch()[2] == [0, 3, 5, 8, 10]
+    assert list(read_answers(tmp_path / "out.csv").items()) == [
+        (k, terms[-1] + 1) for k, terms in ROWS.items()
+    ]
+
+
+def test_a_crashed_worker_loses_no_finished_shard(tmp_path):
+    journal = Journal(tmp_path, "settings")
+    with Workers(2) as workers:
+        assert journal.map(workers, abs, [-1, -2], "step") == [1, 2]
+        with pytest.raises(OSError, match="worker was killed"):
+            journal.map(workers, os._exit, [-1, -2, -3], "step")
+    assert journal.map(Workers(), str, [-1, -2, -3], "step") == [1, 2, "-3"]
