@@ -22,6 +22,7 @@ from nextterm.shards import Workers
 
 # Mutants, and the beam's width, for one row. More rows get more in all, and less each.
 _MUTANTS = {"quick": 2_000, "normal": 6_000, "full": 20_000}
+_MOST_MUTANTS = 140_000_000
 _WIDTHS = {"quick": 0, "normal": 64, "full": WIDEST}
 _LEAST_SCORE = -30  # a program so much longer than the terms that it gives is mostly wrong
 _WORTH_REPORTING = 5000  # rows
@@ -34,7 +35,7 @@ class Programs:
     corpus: Path | None
 
     def plan(self, rows: int) -> Plan:
-        mutants = int(_MUTANTS[self.effort] * (30 + rows**0.8))
+        mutants = min(int(_MUTANTS[self.effort] * (30 + rows**0.8)), _MOST_MUTANTS)
         width = round(_WIDTHS[self.effort] / rows**0.42)
         writer = Writer(self.checkpoint or bundled("program"), width) if width else None
         return Plan(mutants, corpus=Corpus.load(self.corpus), writer=writer)

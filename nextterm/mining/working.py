@@ -79,7 +79,14 @@ class _Round:
         return _alone(self.brief.own)
 
 
-_round = lru_cache(maxsize=1)(_Round)
+_rounds: dict[Path, _Round] = {}
+
+
+def _round(corpus_path: Path, brief_path: Path) -> _Round:
+    if brief_path not in _rounds:
+        _rounds.clear()  # first, so that two tables never lie in memory together
+        _rounds[brief_path] = _Round(corpus_path, brief_path)
+    return _rounds[brief_path]
 
 
 def work(corpus_path: Path, brief_path: Path, writer: Writer | None, chunk: Chunk) -> Haul:
