@@ -47,7 +47,7 @@ def _summary(index: Index, corpus: Corpus) -> str:
             *(f"{count:>11,} from {name}" for name, count in sorted(origins.items())),
             f"{len(index):>11,} different sequences",
             f"{len(catalogue.names):>11,} names",
-            f"{len(corpus.programs):>11,} LODA programs",
+            *([f"{len(corpus.programs):>11,} LODA programs"] if corpus.places else []),
         ]
     )
 
