@@ -151,7 +151,7 @@ def test_download_and_later_refresh(index, site):
     assert index("--download").endswith("2 different sequences 4 names 1 LODA programs")
     assert source_of() == NAMED
     saved(site / "stripped.gz", STRIPPED.replace(LISTED, f"{LISTED},77,78"))
-    assert index("--download").endswith("2 different sequences 4 names")
+    assert index("--download").endswith("2 different sequences 4 names 1 LODA programs")
     assert source_of((*TERMS, 77, 78)) == NAMED
 
 
