@@ -5,7 +5,7 @@ in them therefore gives both one exact term and a whole table.
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -76,12 +76,17 @@ def count_primes(n: Whole) -> Whole:
     return int(primes_through(n).searchsorted(n, side="right"))
 
 
+@lru_cache(maxsize=1 << 15)  # mutants ask many classics about the same numbers
+def _factors_of_word(n: int) -> tuple[tuple[int, int], ...]:
+    return tuple(sorted((int(p), e) for p, e in fmpz(n).factor()))
+
+
 def factor(n: Whole) -> list[tuple[Whole, Whole]]:
     """Primes and their exponents, ascending. In an array, a number that has run out gives 2^0."""
     if isinstance(n, np.ndarray):
         return [(p[n], e[n]) for p, e in _factor_table(_size_for(n.max()))]
     if n.bit_length() <= 64:
-        return sorted((int(p), e) for p, e in fmpz(n).factor())
+        return list(_factors_of_word(n))
     if n.bit_length() > FACTORING_BITS:
         raise OutOfReach("too large to factor")
     exponents: dict[int, int] = {}

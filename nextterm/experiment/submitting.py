@@ -85,9 +85,6 @@ def _waiting(*parts: Mapping[Path, _Shard]) -> list[tuple[Path, _Shard]]:
 
 def one_by_one(shards: Shards, workers: Workers, label: str) -> None:
     waiting = _waiting(*shards.values())
-    # Starting a worker costs more than a few rows do.
-    if sum(len(shard.rows) for _, shard in waiting) <= 1000 and not workers.scheduler:
-        workers = Workers()
     for at, (table, cpu_seconds) in workers.each(_Shard.run, [shard for _, shard in waiting], label):
         path, shard = waiting[at]
         shard.save(path, table, cpu_seconds)
@@ -160,8 +157,10 @@ def submit(
     }
     if waiting := _waiting(*shards.values()):
         (experiment.folder / RECORD).unlink(missing_ok=True)
-        note(f"{experiment.name}: proposing for {sum(len(shard.rows) for _, shard in waiting):,} rows")
-        propose(shards, workers, experiment.name)
+        count = sum(len(shard.rows) for _, shard in waiting)
+        note(f"{experiment.name}: proposing for {count:,} rows")
+        # Starting a worker costs more than a few rows do.
+        propose(shards, workers if count > 1000 or workers.scheduler else Workers(), experiment.name)
 
     record = Record(
         member=experiment.member,

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# For fewer entries, loading the compiled walk takes longer than interpreting it.
+# Until a process has ranked so many entries, loading the compiled walk takes longer than interpreting it.
 _WORTH_COMPILING = 150
+_entries_ranked = 0
 
 
 class Forest(NamedTuple):
@@ -37,7 +38,9 @@ class Forest(NamedTuple):
         )
 
     def log_odds(self, matrix: np.ndarray) -> np.ndarray:
-        walk = _walk if len(matrix) < _WORTH_COMPILING else _compiled_walk()
+        global _entries_ranked
+        _entries_ranked += len(matrix)
+        walk = _walk if _entries_ranked < _WORTH_COMPILING else _compiled_walk()
         return walk(matrix, *self)
 
 
