@@ -1,5 +1,6 @@
 """Conditions on residues, and on strings of digits."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,7 +21,7 @@ def residue_screen(members: np.ndarray) -> Screen:
     taken[rows, members.astype(np.int64) % MODULI] = True
     moduli, counts = MODULI[:, 0], taken.sum(axis=1)
     fewer = np.minimum(counts, moduli - counts)
-    costs = 2 + np.log2(moduli) + fewer * np.log2(np.e * moduli / np.maximum(fewer, 1))
+    costs = 2 + np.log2(moduli) + fewer * np.log2(math.e * moduli / np.maximum(fewer, 1))
 
     def condition(index: int) -> Expression:
         modulus = int(moduli[index])
