@@ -13,6 +13,7 @@ from typing import Any
 import cloudpickle
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, as_completed, get_worker
 from distributed.client import FutureCancelledError
+from distributed.comm import get_address_host_port
 
 from nextterm.core import InputError
 from nextterm.files import library_digest
@@ -58,6 +59,13 @@ def _run(digest: str, task: bytes) -> Any:
 
 class Cluster:
     def __init__(self, address: str) -> None:
+        try:
+            # A client that fails on the form of its address hangs as it closes.
+            get_address_host_port(address, strict=False)
+        except ValueError:
+            raise InputError(
+                f"{address} is no address of a scheduler; write one as tcp://HOST:8786"
+            ) from None
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):

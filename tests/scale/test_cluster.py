@@ -90,3 +90,9 @@ def test_a_batch_is_the_same_although_a_worker_is_killed(client, nextterm, tmp_p
     assert len(client.nthreads()) == 1
     assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
     assert read_answers(tmp_path / "there.csv") == {key: terms[-1] for key, terms in known.items()}
+
+
+@pytest.mark.parametrize("address", ["nonsense://x", "tcp://127.0.0.1:port"])
+def test_a_malformed_address_gets_one_line(nextterm, tmp_path, address):
+    status, _, error = nextterm("batch", __file__, "-o", tmp_path / "out.csv", "--scheduler", address)
+    assert (status, error.count("\n")) == (2, 1) and "is no address" in error
