@@ -50,7 +50,7 @@ class Candidate:
 
 
 class Method(Protocol):
-    """Proposes next terms. It never sees an answer, and a row's result does not depend on the other rows."""
+    """Proposes next terms. It never sees an answer. Only for `program` does a row's result depend on other rows."""
 
     def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
         """For each row, which holds at least one term, its candidates with the best first."""
