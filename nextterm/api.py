@@ -1,12 +1,8 @@
 """The functions that the package exports."""
 
-import numbers
 import tempfile
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
-from fractions import Fraction
-from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -14,24 +10,11 @@ from nextterm.asking.answering import Asker
 from nextterm.asking.prediction import Prediction
 from nextterm.core import Effort, InputError
 from nextterm.files import user_index
-from nextterm.formats.pasted import Question, parse_question, question_of
-from nextterm.formats.terms import MAX_DIGITS, MAX_TERMS
+from nextterm.formats.objects import Given, question_from
+from nextterm.formats.question import Question
 from nextterm.methods import choose_methods
 from nextterm.shards import Workers
 from nextterm.tables import TablePredictor
-
-Given = str | Iterable[numbers.Rational | int | Fraction | str]
-
-
-def _question(terms: Given) -> Question:
-    if isinstance(terms, str):
-        return parse_question(terms)
-    given = list(islice(terms, MAX_TERMS + 1))
-    # Writing large integers out and reading them again would take longer than most predictions.
-    whole = tuple(term for term in given if type(term) is int and term.bit_length() <= 3 * MAX_DIGITS)
-    if 0 < len(whole) == len(given) <= MAX_TERMS:
-        return Question(whole)
-    return question_of([str(term).strip() for term in given])
 
 
 def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort, rows: int = 1) -> Asker:
@@ -43,6 +26,10 @@ def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort, 
         count,
         top,
     )
+
+
+def _answer(asker: Asker, question: Question) -> list[Prediction]:
+    return asker.continued(deque(asker.answers(question), maxlen=1).pop())
 
 
 def predict(
@@ -58,9 +45,7 @@ def predict(
 
     `terms` are integers or fractions, or any text that the command line reads. Bad input raises InputError.
     """
-    question = _question(terms)
-    question = question if offset is None else replace(question, offset=offset)
-    return deque(_asker(count, top, methods, effort).answers(question), maxlen=1).pop()
+    return _answer(_asker(count, top, methods, effort), question_from(terms, offset))
 
 
 def predict_many(
@@ -76,7 +61,7 @@ def predict_many(
     alone = _asker(count, top, methods, effort)
     for number, row in enumerate(rows, 1):
         try:
-            questions.append(_question(row))
+            questions.append(question_from(row))
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
     whole = [(each.terms, each.offset or 0) for each in questions if not each.denominators]
@@ -88,6 +73,5 @@ def predict_many(
     with tempfile.TemporaryDirectory() as folder:
         answers = iter(predictor.answers(whole, workers, workers.map, Path(folder, "mining")))
     return [
-        deque(alone.answers(each), maxlen=1).pop() if each.denominators else next(answers)
-        for each in questions
+        _answer(alone, each) if each.denominators else together.continued(next(answers)) for each in questions
     ]

@@ -29,13 +29,13 @@ class Checkpoint:
             (np.savez_compressed if compress else np.savez)(scratch, **contents)
 
     @staticmethod
-    def load(path: Path, kind: str | None = None) -> "Checkpoint":
+    def load(path: Path, kind: str | None = None) -> Checkpoint:
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
                 arrays = dict(stored)
             description = json.loads(arrays.pop("description").item())
             version, found = description["format"], description["kind"]
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError):
+        except zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError:
             raise InputError(f"{path}: damaged, or not a nextterm file") from None
         if version != FORMAT:
             raise InputError(f"{path}: has format {version}, and this nextterm reads format {FORMAT}")

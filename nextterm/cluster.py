@@ -68,7 +68,7 @@ class Cluster:
             ) from None
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(f"no Dask scheduler answers at {address}") from None
         self._parcels: dict[Path, str] = {}
 

@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal, Protocol
 
 Terms = tuple[int, ...]
+Number = int | Fraction
 Effort = Literal["quick", "normal", "full"]
 Language = Literal["python", "pari", "loda"]
 

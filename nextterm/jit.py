@@ -7,13 +7,11 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import platformdirs
 from numba.core import event
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Announcer(event.Listener):
@@ -49,7 +47,9 @@ def _cache_folder(*packages: Path) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def jit(function: Function, callees: tuple[ModuleType, ...] = (), **options: Any) -> Function:
+def jit[Function: Callable[..., Any]](
+    function: Function, callees: tuple[ModuleType, ...] = (), **options: Any
+) -> Function:
     """`numba.njit`, cached. The compiled code that it calls must lie in its own folder, or those of `callees`."""
     files = [inspect.getfile(function), *map(inspect.getfile, callees)]
     folder = _cache_folder(*(Path(file).parent for file in files))

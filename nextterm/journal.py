@@ -5,12 +5,10 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from nextterm.files import write_text
 from nextterm.shards import Workers
-
-Shard = TypeVar("Shard")
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Journal:
     folder: Path
     settings: str
 
-    def map(
+    def map[Shard](
         self, workers: Workers, function: Callable[[Shard], Any], shards: Sequence[Shard], label: str
     ) -> list[Any]:
         """A shard's `repr` must say all of it, and results must be JSON."""

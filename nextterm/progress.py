@@ -11,7 +11,7 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress_bar(*columns: "ProgressColumn") -> "Progress":
+def progress_bar(*columns: ProgressColumn) -> Progress:
     """A bar that shows on a terminal and leaves nothing in a log."""
     # Importing Rich would take a tenth of the time of an easy question.
     from rich.console import Console

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from nextterm.core import InputError
 from nextterm.progress import progress_bar
@@ -15,8 +15,6 @@ from nextterm.progress import progress_bar
 if TYPE_CHECKING:
     from nextterm.cluster import Cluster
 
-Shard = TypeVar("Shard")
-Result = TypeVar("Result")
 
 _THREAD_COUNTS = (
     "TF_NUM_INTRAOP_THREADS",
@@ -70,7 +68,7 @@ class Workers:
         if self._cluster:
             self._cluster.close()
 
-    def _on_cores(
+    def _on_cores[Shard, Result](
         self, function: Callable[[Shard], Result], shards: Sequence[Shard]
     ) -> Iterator[tuple[int, Result]]:
         # TensorFlow does not survive a fork.
@@ -83,7 +81,7 @@ class Workers:
         except BrokenProcessPool:
             raise OSError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from None
 
-    def each(
+    def each[Shard, Result](
         self, function: Callable[[Shard], Result], shards: Sequence[Shard], label: str, at_home: bool = False
     ) -> Iterator[tuple[int, Result]]:
         """Each shard's place and result, as soon as it is finished. Work `at_home` goes to no cluster."""
@@ -96,7 +94,7 @@ class Workers:
         with progress_bar() as bar:
             yield from bar.track(finished, len(shards), description=label)
 
-    def map(
+    def map[Shard, Result](
         self, function: Callable[[Shard], Result], shards: Sequence[Shard], label: str, at_home: bool = False
     ) -> list[Result]:
         results = dict(self.each(function, shards, label, at_home))

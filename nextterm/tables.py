@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from nextterm.choices import Choice
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.predictor import Proposals, predict_rows
 from nextterm.shards import Workers
 
-Item = TypeVar("Item")
 Map = Callable[[Callable[[Any], Any], Sequence[Any], str], list[Any]]  # as `Workers.map`
 Row = tuple[Terms, Any]  # the terms, and whatever else it takes to present the answer
 
@@ -20,7 +19,7 @@ _SHARD_ROWS, _SHARDS = (125, 1000), 32
 _SURE = 0.9  # no program is sought for a row whose first choice is this likely
 
 
-def _in_shards(items: Sequence[Item]) -> list[Sequence[Item]]:
+def _in_shards[Item](items: Sequence[Item]) -> list[Sequence[Item]]:
     size = min(max(-(-len(items) // _SHARDS), _SHARD_ROWS[0]), _SHARD_ROWS[1])
     return [items[start : start + size] for start in range(0, len(items), size)]
 

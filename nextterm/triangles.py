@@ -56,7 +56,7 @@ class Triangle:
     skipped: int = 0
 
     @classmethod
-    def read(cls, terms: Terms, shape: Shape = REGULAR, skipped: int = 0) -> "Triangle":
+    def read(cls, terms: Terms, shape: Shape = REGULAR, skipped: int = 0) -> Triangle:
         rows: list[Terms] = []
         start = skipped
         while (end := start + shape.length(len(rows))) <= len(terms):

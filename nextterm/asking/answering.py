@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from nextterm.asking.prediction import Number, Prediction, prediction_of
+from nextterm.asking.prediction import Prediction, prediction_of
 from nextterm.choices import Choice
-from nextterm.core import Effort, InputError, Terms
-from nextterm.formats.pasted import Question
+from nextterm.core import Effort, InputError, Number, Terms
+from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.predictor import predict_in_stages
 
@@ -45,6 +45,10 @@ class Asker:
         else:
             stages = self._of_integers(question.terms, offset)
         return (predictions[: self.top] for predictions in stages)
+
+    def continued(self, predictions: list[Prediction]) -> list[Prediction]:
+        """The answer, with as many terms as were asked for."""
+        return predictions
 
     def _stages(self, *rows: Terms) -> Iterator[list[list[Choice]]]:
         return predict_in_stages(rows, self.methods, self.effort, self.announce)

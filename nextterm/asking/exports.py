@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from nextterm.asking.prediction import Number, Prediction
-from nextterm.core import InputError, Language
+from nextterm.asking.prediction import Prediction
+from nextterm.core import InputError, Language, Number
 from nextterm.files import atomic_path, write_text
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")

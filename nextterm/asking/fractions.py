@@ -10,9 +10,10 @@ from math import log2
 from typing import Any
 
 from nextterm.asking import relations
-from nextterm.asking.prediction import Continuation, Number, Prediction, prediction_of
+from nextterm.asking.continuing import Continuation
+from nextterm.asking.prediction import Prediction, prediction_of
 from nextterm.choices import Choice
-from nextterm.core import Candidate, Language, Terms
+from nextterm.core import Candidate, Language, Number, Terms
 from nextterm.predictor import rank
 from nextterm.rules import programs
 from nextterm.rules.evidence import bits, net_evidence, surprises

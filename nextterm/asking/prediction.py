@@ -1,26 +1,11 @@
 """What a question gets for an answer."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any
 
+from nextterm.asking.continuing import Continuation, Stop
 from nextterm.choices import Choice, Kind
-from nextterm.core import Language
-
-Number = int | Fraction
-
-
-class Continuation(Protocol):
-    """A `Rule`, or its like for fractions."""
-
-    def extend(self, count: int) -> Sequence[Number]: ...
-
-    def describe(self, offset: int = 0) -> str: ...
-
-    def code(self, language: Language, offset: int = 0) -> str | None: ...
-
-    def row_lengths(self, count: int) -> list[int] | None: ...
+from nextterm.core import Language, Number
 
 
 def is_whole(rule: Continuation) -> bool:
@@ -52,6 +37,7 @@ class Prediction:
     explanation: str
     suspect: Suspect | None = None
     known_as: str | None = None  # a known sequence that agrees with the rule
+    stopped: Stop | None = field(default=None, kw_only=True)  # why `next` was cut short
     offset: int = field(default=0, repr=False)
     evidence: dict[str, float] = field(default_factory=dict, repr=False)
     rules: tuple[Continuation, ...] = field(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpz_poly
 
-from nextterm.asking.prediction import Number
+from nextterm.core import Number
 from nextterm.rules.recurrence import Parts
 from nextterm.rules.solve import find_relation
 

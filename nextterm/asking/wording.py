@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from nextterm.asking.prediction import Continuation, Number, Prediction, is_whole
+from nextterm.asking.continuing import Continuation
+from nextterm.asking.prediction import Prediction, is_whole
+from nextterm.core import Number
 from nextterm.rules.notation import number
 
 DOUBTFUL = 0.3  # below this, the answer begins by saying that it is in doubt

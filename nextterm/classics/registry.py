@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from nextterm.classics.primitives import OutOfReach
 
-Definition = TypeVar("Definition", bound=Callable[..., Any])
 UNLIMITED = 1 << 4096
 
 
@@ -57,7 +56,7 @@ class Classic:
 CLASSICS: dict[int, Classic] = {}
 
 
-def classic(
+def classic[Definition: Callable[..., Any]](
     number: int, offset: int, pari: str | None = None, reach: int = UNLIMITED
 ) -> Callable[[Definition], Definition]:
     def register(definition: Definition) -> Definition:

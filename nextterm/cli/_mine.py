@@ -54,7 +54,7 @@ def mine(
     seconds: float,
     seed: int,
     store_path: Path | None,
-    overwrite: "Overwrite",
+    overwrite: Overwrite,
     out: Path | None,
     asm: Path | None,
     export: Path | None,

@@ -17,7 +17,7 @@ from nextterm.formula.table import read_table
 def _parse(text: str, option: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(
             f"{option} is not JSON; write a list such as [1, 2, 3] or [[1, 2], [3, 4]]"
         ) from None

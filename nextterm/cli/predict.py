@@ -2,12 +2,9 @@
 
 import json
 import os
-import re
-import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 from typing import get_args
 
@@ -15,14 +12,14 @@ import click
 
 from nextterm.asking import exports
 from nextterm.asking.answering import Asker
-from nextterm.asking.prediction import Number, Prediction
+from nextterm.asking.prediction import Prediction
 from nextterm.asking.wording import answer_lines
 from nextterm.cli._options import effort_option, methods_option
+from nextterm.cli._question import read_question
 from nextterm.core import Effort, InputError, Language
 from nextterm.files import home, write_text
-from nextterm.formats.pasted import Question, parse_question
-from nextterm.formats.terms import MAX_TERMS, quoted
-from nextterm.formats.text import read_text
+from nextterm.formats.question import Question
+from nextterm.formats.terms import MAX_TERMS
 from nextterm.methods import choose_methods
 from nextterm.predictor import overlap_first_loads
 from nextterm.progress import note
@@ -38,22 +35,6 @@ _STEPS = {
     "digit": "Asking the digit model",
     "program": "Searching programs",
 }
-
-
-def _read(words: tuple[str, ...]) -> Question:
-    if unknown := next((word for word in words if re.match(r"--?[A-Za-z]", word)), None):
-        raise InputError(f"there is no option {quoted(unknown)}; see nextterm predict --help")
-    if words == ("-",) or not (words or sys.stdin.isatty()):
-        return parse_question(read_text(None))
-    if len(words) == 1 and os.path.exists(words[0]) and not re.fullmatch(r"-?[0-9]+", words[0]):
-        text = read_text(Path(words[0]))
-        try:
-            return parse_question(text)
-        except InputError as error:
-            raise InputError(f"{words[0]}: {error}") from None
-    if len(words) == 1 and re.fullmatch(r"[^\s,;:=]*[^\W\d]{2}[^\s,;:=]*", words[0]):
-        raise InputError(f"{quoted(words[0])} is not a file, a command or a list of terms")
-    return parse_question(" ".join(words))
 
 
 def _best_so_far(asker: Asker, question: Question) -> tuple[list[Prediction], bool]:
@@ -110,7 +91,7 @@ def command(
     """Continue a sequence and say why. The word `predict` may be left out."""
     if plot and plot.suffix.lower() not in exports.PICTURE_ENDINGS:
         raise InputError(f"{plot}: a picture's name must end in one of {' '.join(exports.PICTURE_ENDINGS)}")
-    asker, question = Asker(choose_methods(methods, effort), effort, count, top), _read(words)
+    asker, question = Asker(choose_methods(methods, effort), effort, count, top), read_question(words)
     for output in (bfile, plot):
         if (
             output
@@ -121,12 +102,11 @@ def command(
             raise InputError(f"{output} is the input; give the output another name")
     if question.falling:
         note("The indices fall. The terms are continued in their order, and a(n) here is the file's a(-n).")
-    predictions, interrupted = _best_so_far(
-        asker, question if offset is None else replace(question, offset=offset)
-    )
+    question = question if offset is None else replace(question, offset=offset)
+    predictions, interrupted = _best_so_far(asker, question)
+    predictions = asker.continued(predictions)
 
-    best, below = predictions[0], question.denominators
-    given: list[Number] = list(map(Fraction, question.terms, below)) if below else list(question.terms)
+    best, given = predictions[0], question.given
     if bfile:
         exports.write_b_file(bfile, best, given)
     if plot:
@@ -134,6 +114,7 @@ def command(
     program = exports.program(best, len(given), code) if code else None
     if as_json:
         answer = {
+            "read": question.to_json(),
             "predictions": [each.to_json() for each in predictions],
             **({"code": program} if code else {}),
         }

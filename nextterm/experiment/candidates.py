@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from nextterm.checkpoint import FORMAT
 from nextterm.core import InputError
@@ -13,8 +12,6 @@ from nextterm.pretrained import read_manifest
 from nextterm.ranking.ranker import shipped_ranker
 from nextterm.ranking.table import CandidateTable
 
-Item = TypeVar("Item")
-
 SHARD_ROWS = 2500
 RECORD = "candidates.json"
 WITHOUT_PROGRAMS = (
@@ -22,7 +19,7 @@ WITHOUT_PROGRAMS = (
 )
 
 
-def in_shards(items: Sequence[Item]) -> list[Sequence[Item]]:
+def in_shards[Item](items: Sequence[Item]) -> list[Sequence[Item]]:
     return [items[start : start + SHARD_ROWS] for start in range(0, len(items), SHARD_ROWS)]
 
 
@@ -58,10 +55,10 @@ class Stored:
     record: Record
 
     @staticmethod
-    def open(folder: Path) -> "Stored":
+    def open(folder: Path) -> Stored:
         try:
             record = Record(**json.loads((folder / RECORD).read_text(encoding="utf-8")))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(f"{folder / RECORD}: damaged; run {folder.name}/submit.py again") from None
         return Stored(folder, record)
 

@@ -58,7 +58,7 @@ class _Shard:
         """What the shard took, if it is finished."""
         try:
             _, stored = CandidateTable.load(path)
-        except (FileNotFoundError, InputError):
+        except FileNotFoundError, InputError:
             return None
         is_own = (stored["signature"], stored.get("effort")) == (self.signature, self.effort)
         return stored["cpu_seconds"] if is_own else None

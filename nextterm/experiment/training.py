@@ -58,7 +58,7 @@ def skips_training(experiment: Experiment, kind: str, retrain: str | None) -> bo
 
 def train(
     experiment: Experiment,
-    new_trainer: Callable[[Schedule, Path, dict[str, Any]], "Trainer"],
+    new_trainer: Callable[[Schedule, Path, dict[str, Any]], Trainer],
     schedule: Schedule,
     description: dict[str, Any],
     retrain: str | None,

@@ -7,14 +7,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from nextterm.core import InputError, Terms
 from nextterm.files import atomic_path
 from nextterm.formats.terms import join_terms, parse_integer, parse_terms, quoted
 from nextterm.formats.text import MAX_LINE, read_lines
-
-Cell = TypeVar("Cell")
 
 MAX_TITLE_LINES = 50
 _SEPARATORS = ",;\t| "
@@ -43,7 +40,7 @@ def _find_header(path: Path, lines: Iterator[str], column: str) -> tuple[int, st
     raise InputError(problem)
 
 
-def _read_column(path: Path, column: str, parse: Callable[[str], Cell]) -> Iterator[tuple[str, Cell]]:
+def _read_column[Cell](path: Path, column: str, parse: Callable[[str], Cell]) -> Iterator[tuple[str, Cell]]:
     lines = read_lines(path)
     header_line, separator, names = _find_header(path, lines, column)
     id_at, cell_at = names.index("id"), names.index(column.lower())
@@ -75,7 +72,7 @@ def _read_column(path: Path, column: str, parse: Callable[[str], Cell]) -> Itera
         raise InputError(f"{path}, line {header_line}: there are no rows under the header")
 
 
-def _by_id(rows: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
+def _by_id[Cell](rows: Iterable[tuple[str, Cell]]) -> dict[str, Cell]:
     """Ids that all end in ".0" are whole numbers that passed through a column of floats."""
     cells = dict(rows)
     if all(re.fullmatch(r"[0-9]+\.0", key) for key in cells):

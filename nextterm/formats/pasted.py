@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
-from nextterm.core import InputError, Terms
+from nextterm.core import InputError
+from nextterm.formats.question import Question
 from nextterm.formats.terms import CLEAN_TERM, MAX_TERMS, MINUS_SIGNS, parse_integer, quoted
 
 _NUMBER = r"[+-]?[0-9]+(?:/[+-]?[0-9]+)?"
@@ -21,16 +21,6 @@ _PAGE_OFFSET = re.compile(r"^\s*OFFSET\s+(-?[0-9]+)", re.MULTILINE | re.IGNORECA
 _PAGE_TERMS = re.compile(r"\s*-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+\s*+,?\s*")
 _CLEAN_B_FILE = re.compile(rf"(?:\s*+-?[0-9]{{1,18}}+[ \t]++{CLEAN_TERM}[ \t\r]*+(?:\n|\Z)){{2,}}+\s*+")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
-
-
-@dataclass(frozen=True)
-class Question:
-    """`terms` are the numerators, as typed, if there are `denominators`."""
-
-    terms: Terms
-    denominators: Terms | None = None
-    offset: int | None = None  # the index of the first term, if the text says
-    falling: bool = False  # the text's indices fall, so its a(n) is a(-n) here
 
 
 def question_of(words: Sequence[str], offset: int | None = None, falling: bool = False) -> Question:

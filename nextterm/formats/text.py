@@ -24,7 +24,7 @@ def naming_damage(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError):
+    except EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError:
         raise InputError(f"{path}: the archive is damaged, cut short or not what its name says") from None
 
 

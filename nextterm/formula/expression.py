@@ -73,7 +73,7 @@ def value_at(expression: Expression, point: Sequence[float]) -> float | None:
     """What Python gives for the expression's text, or None where that is no real number."""
     try:
         value = _value(expression, point)
-    except (ArithmeticError, ValueError, TypeError):
+    except ArithmeticError, ValueError, TypeError:
         return None
     return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None
 

@@ -154,7 +154,7 @@ def _users_operation(name: str, function: Callable[..., float]) -> Operation:
         raise InputError(f"a function cannot be named {name!r}; pass a dict of names and functions")
     try:
         parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"the arguments of {name} cannot be counted; wrap it in a lambda") from None
     arity = sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
     if not 1 <= arity <= MOST_ARGUMENTS:
@@ -170,7 +170,7 @@ def _users_operation(name: str, function: Callable[..., float]) -> Operation:
     def on_floats(*arguments: float) -> float:
         try:
             return float(exact(*arguments))
-        except (ArithmeticError, ValueError, TypeError):
+        except ArithmeticError, ValueError, TypeError:
             return math.nan
 
     return Operation(name, arity, 1, exact, np.vectorize(on_floats, otypes=[float]), is_users=True)

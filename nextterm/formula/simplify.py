@@ -17,7 +17,7 @@ _LARGEST_EXPONENT = 64
 def simplify(expression: Expression) -> Expression:
     try:
         return _sum(_terms(expression))
-    except (ZeroDivisionError, OverflowError):
+    except ZeroDivisionError, OverflowError:
         return expression
 
 

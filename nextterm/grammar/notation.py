@@ -67,7 +67,7 @@ class _Flattener:
             return (self.use(str(part), int(part not in self.types)),)
         try:
             return (ast.literal_eval(part),)
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             raise GrammarError(f"the rule {owner!r} has a bad escape in {part}") from None
 
 

@@ -65,6 +65,6 @@ def build(derivation: Derivation | str, names: Mapping[str, Any] | None = None) 
 
     try:
         tree = ast.parse(text, mode="eval")
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         raise GrammarError(f"{text!r} is not an expression in Python's syntax") from None
     return value(tree.body)

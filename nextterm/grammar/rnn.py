@@ -139,7 +139,7 @@ class RnnWalker(Walker):
         for _ in range(steps):
             self._policy.train(previous, slots, targets)
 
-    def fit(self, examples: Iterable[Derivation | str], epochs: int = 30) -> "RnnWalker":
+    def fit(self, examples: Iterable[Derivation | str], epochs: int = 30) -> RnnWalker:
         """Raises the likelihood of the examples, which must be strings of the grammar."""
         lessons = [self._decisions(self.parse(each) if isinstance(each, str) else each) for each in examples]
         if not lessons:

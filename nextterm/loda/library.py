@@ -51,7 +51,7 @@ class Library:
         self.classics = classics
 
     @classmethod
-    def open(cls, path: Path | None) -> "Library":
+    def open(cls, path: Path | None) -> Library:
         """The corpus at `path`; or, without one, the classics."""
         return cls(from_path(path)) if path else cls(classics=True)
 

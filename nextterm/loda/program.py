@@ -44,7 +44,7 @@ class Program:
         offset: int = 0,
         inputs: int | None = None,
         outputs: int | None = None,
-    ) -> "Program":
+    ) -> Program:
         """Packs instructions whose constants may be of any size."""
         large: dict[int, int] = {}
         words: list[int] = []

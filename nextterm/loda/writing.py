@@ -156,7 +156,7 @@ def formula(
     try:
         step = ast.parse(expression.replace("^", "**").strip(), mode="eval").body
         compiler = _compile(step, initial, offset, programs)
-    except (Inexpressible, SyntaxError, RecursionError, MemoryError):  # the last two: nested too deeply
+    except Inexpressible, SyntaxError, RecursionError, MemoryError:  # the last two: nested too deeply
         return None
     if compiler.used > LAST_CELL or abs(offset) > MAX_INDEX:
         return None

@@ -24,7 +24,7 @@ class Catalogue:
     names: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, index: Index) -> "Catalogue":
+    def of(cls, index: Index) -> Catalogue:
         index.file.verify()
         unshown = index.unshown()
         catalogue = cls(

@@ -48,7 +48,7 @@ class MappedFile:
             self._map(version)
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             raise self.damaged() from None
         if self.size <= _VERIFIED_ON_OPENING:
             self.verify()

@@ -22,7 +22,7 @@ class Match(Rule):
     divisor: int = 1
 
     @classmethod
-    def affine(cls, terms: Terms, source: Terms, place: int) -> "Match | None":
+    def affine(cls, terms: Terms, source: Terms, place: int) -> Match | None:
         """With the map that takes the source's last change to that of the terms, if there is one."""
         last, known = terms[-1], source[place - 1]
         for back in range(2, min(len(terms), place, WINDOW) + 1):

@@ -21,7 +21,7 @@ class Network:
     trust: np.ndarray
 
     @classmethod
-    def load(cls, name: str) -> "Network":
+    def load(cls, name: str) -> Network:
         stored = Checkpoint.load(WEIGHTS, CHECKPOINT_KIND).arrays
         return cls(*(stored[f"{name}.{field}"] for field in cls.__dataclass_fields__))
 

@@ -44,7 +44,7 @@ class RowHits:
     features: np.ndarray
     kinds: np.ndarray
 
-    def with_relation(self, row: Terms, related: Related) -> "RowHits":
+    def with_relation(self, row: Terms, related: Related) -> RowHits:
         counts = {"bits": related.bits, "votes": related.votes, "rivals": related.rivals, "given": len(row)}
         line = np.log1p(np.array([counts.get(name, 0) for name in FEATURES], np.float32))
         hit = Hit(View("relation", None, row, row), related.strand, len(row), Relation)
@@ -68,7 +68,7 @@ class Proposer:
     def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
         try:
             return [self._candidates(row, self.supports(hits)) for row, hits in zip(rows, self.hits(rows))]
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             self.index.file.verify()  # this is how damage inside a large index shows
             raise
 

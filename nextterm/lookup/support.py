@@ -49,7 +49,7 @@ class Support:
     agreeing: int
 
     @classmethod
-    def of(cls, value: int, hits: list[Confirmed]) -> "Support":
+    def of(cls, value: int, hits: list[Confirmed]) -> Support:
         top, agreements = hits[0].logit, hits[0].match.agreements()
         logit = top + log(sum([exp(hit.logit - top) for hit in hits]))
         return cls(value, hits, logit, [*agreements, False].index(False), sum(agreements))

@@ -47,7 +47,7 @@ class Strands:
     tokens: dict[Alphabet, np.ndarray]
 
     @classmethod
-    def of(cls, sequences: Iterable[Sequence[int]]) -> "Strands":
+    def of(cls, sequences: Iterable[Sequence[int]]) -> Strands:
         lengths, residues = [], []
         for terms in sequences:
             lengths.append(len(terms))
@@ -58,7 +58,7 @@ class Strands:
         return cls(starts + WINDOW, {key: np.pad(tokens, (WINDOW, 0)) for key, tokens in coded.items()})
 
     @classmethod
-    def joined(cls, pieces: Sequence["Strands"]) -> "Strands":
+    def joined(cls, pieces: Sequence[Strands]) -> Strands:
         starts = np.cumsum(np.concatenate([[WINDOW], *(np.diff(piece.starts) for piece in pieces)]))
         tokens = {
             key: np.pad(np.concatenate([piece.tokens[key][WINDOW:] for piece in pieces]), (WINDOW, 0))

@@ -3,17 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import Candidate, InputError, Terms
 from nextterm.neural.batching import by_length
 from nextterm.neural.recipe import Encoding
 
-AnEncoding = TypeVar("AnEncoding", bound=Encoding)
 
-
-class NetworkMethod(ABC, Generic[AnEncoding]):
+class NetworkMethod[AnEncoding: Encoding](ABC):
     batch_tokens: int
 
     def __init__(self, path: Path, encoding: type[AnEncoding]) -> None:
@@ -24,7 +21,7 @@ class NetworkMethod(ABC, Generic[AnEncoding]):
         try:
             self.encoding = encoding(**checkpoint.description["settings"]["encoding"])
             self.reader = Reader(self.encoding, checkpoint, path)
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(f"{path}: its settings are not those of {encoding.kind}") from None
 
     @abstractmethod

@@ -26,7 +26,7 @@ class Packed:
     large: dict[int, int]
 
     @staticmethod
-    def of(programs: Sequence[Program]) -> "Packed":
+    def of(programs: Sequence[Program]) -> Packed:
         return Packed(
             np.concatenate([np.zeros((0, COLUMNS), np.int64), *(program.code for program in programs)]),
             np.cumsum([0, *map(len, programs)]),
@@ -34,7 +34,7 @@ class Packed:
             {key: value for program in programs for key, value in program.large.items()},
         )
 
-    def __add__(self, other: "Packed") -> "Packed":
+    def __add__(self, other: Packed) -> Packed:
         return Packed(
             np.concatenate([self.code, other.code]),
             np.concatenate([self.starts[:-1], other.starts + len(self.code)]),
@@ -60,16 +60,16 @@ class Corpus:
     places: dict[int, int] = field(default_factory=dict)  # by A-number
 
     @staticmethod
-    def _of_programs(programs: Mapping[int, Program]) -> "Corpus":
+    def _of_programs(programs: Mapping[int, Program]) -> Corpus:
         # With the short ones first, a row is seldom checked again for a shorter program.
         numbers = sorted(programs, key=lambda number: (len(programs[number]), number))
         return Corpus(Packed.of([programs[n] for n in numbers]), {n: at for at, n in enumerate(numbers)})
 
     @staticmethod
-    def of(files: Iterable[ProgramFile]) -> "Corpus":
+    def of(files: Iterable[ProgramFile]) -> Corpus:
         return Corpus().extended(files)
 
-    def extended(self, files: Iterable[ProgramFile]) -> "Corpus":
+    def extended(self, files: Iterable[ProgramFile]) -> Corpus:
         """A file replaces the program of its number, unless it has a syntax error."""
         programs = {number: self.programs[at] for number, at in self.places.items()}
         for file in files:
@@ -87,7 +87,7 @@ class Corpus:
         Checkpoint({"kind": _KIND, "large": large}, arrays).save(path)
 
     @staticmethod
-    def load(path: Path | None) -> "Corpus":
+    def load(path: Path | None) -> Corpus:
         """With no file, the corpus is empty."""
         if not (path and path.exists()):
             return Corpus()

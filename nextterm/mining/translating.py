@@ -19,14 +19,14 @@ _NOISE = 0.5
 
 
 @lru_cache(maxsize=1)
-def _loaded(path: Path, _changed: int) -> tuple[ProgramEncoding, "Translator"]:
+def _loaded(path: Path, _changed: int) -> tuple[ProgramEncoding, Translator]:
     checkpoint = Checkpoint.load(path, ProgramEncoding.kind)
     # Keras takes seconds to import, so only a process that translates does it.
     from nextterm.neural.translation import Translator
 
     try:
         return ProgramEncoding(**checkpoint.description["encoding"]), Translator.load(checkpoint, path)
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise InputError(f"{path}: its settings are not those of {ProgramEncoding.kind}") from None
 
 

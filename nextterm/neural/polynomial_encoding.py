@@ -90,7 +90,7 @@ class PolynomialEncoding:
     targets: list[str]
 
     @staticmethod
-    def of(written: Sequence[Pair], learnt: Sequence[Pair]) -> "PolynomialEncoding":
+    def of(written: Sequence[Pair], learnt: Sequence[Pair]) -> PolynomialEncoding:
         """`learnt` holds the lines of `written` as the model will see them: abstracted, and perhaps reordered."""
         lefts, rights = map(set, zip(*learnt))
         sources = list(map(source_pieces, lefts))

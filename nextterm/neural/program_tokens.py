@@ -71,7 +71,7 @@ class Spelling:
     words: Sequence[str]
 
     @staticmethod
-    def of(lines: Iterable[str], wholes: int, halves: int) -> "Spelling":
+    def of(lines: Iterable[str], wholes: int, halves: int) -> Spelling:
         """With the commonest instructions as words, and the commonest halves of the others."""
         counts, rest = Counter(each for line in lines for each in _instructions(line)), Counter[str]()
         for instruction, count in counts.most_common()[wholes:]:

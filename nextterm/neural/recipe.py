@@ -81,8 +81,8 @@ class Schedule:
     def rate(self, step: int, done: float) -> float:
         return self.learning_rate * min((step + 1) / self.warmup_steps, 1, (1 - done) / self.decay_share)
 
-    def toy(self) -> "Schedule":
+    def toy(self) -> Schedule:
         return replace(self, epochs=2, batch_tokens=1024, learning_rate=0.01, warmup_steps=5, reports=2)
 
-    def reseeded(self, seed: int) -> "Schedule":
+    def reseeded(self, seed: int) -> Schedule:
         return replace(self, seed=seed)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,11 @@ from nextterm.neural.recipe import Schedule
 from nextterm.neural.weights import pack_weights
 from nextterm.progress import note, progress_bar
 
-Example = TypeVar("Example")
 STATE, BEST = "state.npz", "best.npz"
 
 
 @dataclass(frozen=True)
-class Task(Generic[Example]):
+class Task[Example]:
     examples: Sequence[Example]
     held_out: Sequence[Example]  # their loss picks the best weights
     length: Callable[[Example], int]
@@ -59,7 +58,7 @@ def _optimizer(schedule: Schedule) -> keras.Optimizer:
     return keras.optimizers.AdamW(weight_decay=decay, beta_2=0.98, **clipped)
 
 
-class Trainer(Generic[Example]):
+class Trainer[Example]:
     """Trains `model`, whose `compute_loss` is the objective. `folder` keeps the state and the best weights.
 
     `description` goes into the checkpoint. A saved state is resumed only if it has the same description.

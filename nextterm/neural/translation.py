@@ -79,7 +79,7 @@ class Translator:
         self._encode, self._step = Compiled(model, model.encode), Compiled(model, model.step)
 
     @staticmethod
-    def load(checkpoint: Checkpoint, path: Path) -> "Translator":
+    def load(checkpoint: Checkpoint, path: Path) -> Translator:
         settings = checkpoint.description["settings"]
         model = _new_model(size_of(settings["size"]), settings["limits"])
         unpack_weights(model, checkpoint, path)

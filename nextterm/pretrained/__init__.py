@@ -18,7 +18,7 @@ def read_manifest(path: Path = FOLDER / MANIFEST) -> dict[str, dict[str, Any]]:
         manifest = json.loads(path.read_text(encoding="utf-8-sig"))
         version, entries = manifest["format"], manifest["checkpoints"]
         complete = all(member.isidentifier() and entry["sha256"] for member, entry in entries.items())
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         complete = False
     if not complete:
         raise InputError(f"{path}: not a manifest of checkpoints")

@@ -20,7 +20,7 @@ class Forest(NamedTuple):
     children: np.ndarray  # (nodes, 3): for at most the threshold, for more, and for NaN
 
     @staticmethod
-    def of(model: Any) -> "Forest":
+    def of(model: Any) -> Forest:
         """The trees of a fitted HistGradientBoostingClassifier."""
         trees = [predictor.nodes for (predictor,) in model._predictors]
         sizes = [len(tree) for tree in trees]

@@ -60,7 +60,7 @@ class Ranker:
         Checkpoint(described, self.forest._asdict()).save(path)
 
     @staticmethod
-    def load(path: Path) -> "Ranker":
+    def load(path: Path) -> Ranker:
         stored = Checkpoint.load(path, KIND)
         members, features = (tuple(stored.description[key]) for key in ("members", "features"))
         return Ranker(members, features, Forest(**stored.arrays), stored.description)

@@ -24,7 +24,7 @@ class CandidateTable:
     evidence: dict[str, np.ndarray]  # NaN where a candidate has no such evidence
 
     @staticmethod
-    def of(proposed: Sequence[Sequence[Candidate]]) -> "CandidateTable":
+    def of(proposed: Sequence[Sequence[Candidate]]) -> CandidateTable:
         flat = [candidate for candidates in proposed for candidate in candidates]
         names = sorted({name for candidate in flat for name in candidate.evidence})
         return CandidateTable(
@@ -47,7 +47,7 @@ class CandidateTable:
         Checkpoint({"kind": _KIND, **description}, arrays).save(path)
 
     @staticmethod
-    def load(path: Path) -> tuple["CandidateTable", dict[str, Any]]:
+    def load(path: Path) -> tuple[CandidateTable, dict[str, Any]]:
         stored = Checkpoint.load(path, _KIND)
         arrays = dict(stored.arrays)
         row, values, family, score = (arrays.pop(name) for name in ("row", "values", "family", "score"))

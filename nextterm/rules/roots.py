@@ -17,7 +17,7 @@ class HigherRoots(Transform):
     exponent: int
 
     @classmethod
-    def of(cls, terms: Terms) -> "HigherRoots | None":
+    def of(cls, terms: Terms) -> HigherRoots | None:
         """The least root that every term has, if some term exceeds 1."""
         roots = map(cls, PRIME_EXPONENTS if min(terms) >= 0 and max(terms) > 1 else ())
         return next((root for root in roots if root.apply(terms[::-1])), None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import factorial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_poly, fmpz_poly, nmod_poly
@@ -13,8 +13,6 @@ from nextterm.core import Candidate, Language, Rule, Terms
 from nextterm.rules import notation, programs, series_programs
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
 from nextterm.rules.solve import PRIME, Ring, find_relation
-
-Series = TypeVar("Series", fmpq_poly, nmod_poly)
 
 MOST_TERMS = 1_000  # each further term costs a few products of whole series
 MOST_DELAY = 8  # how many coefficients later than its own a term may first show in the equation
@@ -45,7 +43,7 @@ class Factor(NamedTuple):
 Product = tuple[Factor, ...]
 
 
-def _evaluate(
+def _evaluate[Series: (fmpq_poly, nmod_poly)](
     products: Sequence[Product], series: Series, length: int, known: dict[Product, Series]
 ) -> list[Series]:
     """The products as series of `length` coefficients. `known` keeps them for the next call."""

@@ -42,7 +42,7 @@ class Section(Transform):
     start: int
 
     @classmethod
-    def holding_next(cls, terms: Terms, step: int) -> "Section":
+    def holding_next(cls, terms: Terms, step: int) -> Section:
         return cls(step, len(terms) % step)
 
     def apply(self, terms: Terms) -> Terms | None:
@@ -63,7 +63,7 @@ class Spaced(Section):
     """terms[start::step], where all other terms are zero."""
 
     @classmethod
-    def of(cls, terms: Terms) -> "Spaced | None":
+    def of(cls, terms: Terms) -> Spaced | None:
         """The widest spacing that the terms have, if three or more of them show it."""
         places = [place for place, term in enumerate(terms) if term]
         step = gcd(*(place - places[0] for place in places))
@@ -95,7 +95,7 @@ class Signs(Transform):
     pattern: tuple[int, ...] = (1, -1)
 
     @classmethod
-    def of(cls, terms: Terms, longest: int = 12) -> "Signs | None":
+    def of(cls, terms: Terms, longest: int = 12) -> Signs | None:
         """The pattern that gives absolute values, if a term is negative and the signs repeat."""
         if min(terms, default=0) >= 0:
             return None

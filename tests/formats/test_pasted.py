@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nextterm.core import InputError
-from nextterm.formats.pasted import Question, parse_question
+from nextterm.formats.pasted import parse_question
+from nextterm.formats.question import Question
 
 TERMS = (1, -2, 30, 4)
 PAGE = """\

@@ -6,7 +6,7 @@ compute is replaced by a number just past the size limit. Either way `fits` is f
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from flint import fmpz
 from numba import extending, types
@@ -14,8 +14,6 @@ from numba.extending import overload, register_jitable
 
 from nextterm.jit import jit
 from nextterm.loda.kernel.codes import LARGEST, MAX_BITS, Status
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Nothing here allocates, and counting references to arrays would cost more than most instructions do.
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
@@ -28,22 +26,24 @@ OVERFLOW = FIRST_FAULT + Status.OVERFLOW
 TOO_LARGE = 1 << MAX_BITS
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that Python calls."""
     return jit(function, **OPTIONS)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Lets compiled code call a function, which stays plain Python for other callers."""
     return cast(Function, register_jitable(**OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper on the path of every instruction."""
     return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
-def _compiled_form_of(exact: Callable[..., Any]) -> Callable[[Function], Function]:
+def _compiled_form_of[Function: Callable[..., Any]](
+    exact: Callable[..., Any],
+) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         overload(exact, jit_options=OPTIONS, strict=False)(lambda *_: function)
         return function

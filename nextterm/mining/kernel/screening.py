@@ -1,6 +1,7 @@
 """Runs candidates, only as far as some row still agrees with one of their cells."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from nextterm.jit import jit
 from nextterm.loda.kernel import interpreter
 from nextterm.loda.kernel.codes import Status
 from nextterm.loda.kernel.state import State
-from nextterm.loda.kernel.words import OPTIONS, Function, fits, helper, inlined
+from nextterm.loda.kernel.words import OPTIONS, fits, helper, inlined
 from nextterm.mining.kernel.keys import (
     ADDED,
     FIRST_DEPTH,
@@ -51,7 +52,7 @@ class Scratch(NamedTuple):
     wishes: np.ndarray
 
 
-def _compiled(function: Function) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function) -> Function:
     return jit(function, callees=(interpreter,), **OPTIONS)
 
 

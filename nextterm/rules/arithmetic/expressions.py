@@ -65,7 +65,7 @@ class Expression(ABC):
         """The slope and the constant, if it is written as a linear function."""
         return None
 
-    def parts(self) -> Iterator["Expression"]:
+    def parts(self) -> Iterator[Expression]:
         """Itself and everything inside it."""
         yield self
         for value in vars(self).values():
@@ -79,7 +79,7 @@ class Expression(ABC):
         """Bits that it takes to state it."""
         return sum(part.own_cost for part in self.parts())
 
-    def __add__(self, other: "Expression | int") -> "Expression":
+    def __add__(self, other: Expression | int) -> Expression:
         other = lifted(other)
         if isinstance(self, Number) and isinstance(other, Number):
             return Number(self.value + other.value)
@@ -92,29 +92,29 @@ class Expression(ABC):
                 return self - -factor * rest
         return Operation("+", self, other)
 
-    def __sub__(self, other: "Expression | int") -> "Expression":
+    def __sub__(self, other: Expression | int) -> Expression:
         other = lifted(other)
         return self + -other.value if isinstance(other, Number) else Operation("-", self, other)
 
-    def __mul__(self, other: "Expression | int") -> "Expression":
+    def __mul__(self, other: Expression | int) -> Expression:
         other = lifted(other)
         if Number(0) in (self, other):
             return Number(0)
         return self if other == Number(1) else other if self == Number(1) else Operation("*", self, other)
 
-    def __rmul__(self, other: int) -> "Expression":
+    def __rmul__(self, other: int) -> Expression:
         return Number(other) * self
 
-    def __floordiv__(self, other: "Expression | int") -> "Expression":
+    def __floordiv__(self, other: Expression | int) -> Expression:
         return self if lifted(other) == Number(1) else apply("//", self, other)
 
-    def __truediv__(self, other: "Expression | int") -> "Expression":
+    def __truediv__(self, other: Expression | int) -> Expression:
         return self if lifted(other) == Number(1) else apply("/", self, other)
 
-    def __mod__(self, other: "Expression | int") -> "Expression":
+    def __mod__(self, other: Expression | int) -> Expression:
         return apply("%", self, other)
 
-    def __pow__(self, other: "Expression | int") -> "Expression":
+    def __pow__(self, other: Expression | int) -> Expression:
         return apply("^", self, other)
 
 

@@ -103,7 +103,7 @@ def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
         try:
             if expression := combine(main, other, sign, dict(zip(window, values))):
                 yield expression
-        except (OutOfReach, ZeroDivisionError):
+        except OutOfReach, ZeroDivisionError:
             continue
 
 

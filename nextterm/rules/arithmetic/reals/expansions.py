@@ -35,7 +35,7 @@ class Expansion(ABC):
     def python(self, position: str) -> str:
         """Statements that return the term at `position`, from 0, of the fraction x."""
 
-    def scalings(self) -> "list[Expansion]":
+    def scalings(self) -> list[Expansion]:
         """The same terms with the point elsewhere, starting with itself."""
         return [self]
 

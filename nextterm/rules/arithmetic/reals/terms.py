@@ -21,26 +21,24 @@ class Real:
     def at_least(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
-    def _joined(
-        self, sign: str, combine: Callable[[arb, arb], arb], other: "Real | int", binding: int
-    ) -> "Real":
+    def _joined(self, sign: str, combine: Callable[[arb, arb], arb], other: Real | int, binding: int) -> Real:
         right = whole(other) if isinstance(other, int) else other
         text = self.at_least(binding + (binding == POWER)) + sign + right.at_least(binding + 1)
         return Real(text, lambda x: combine(self.at(x), right.at(x)), self.cost + right.cost + 1.5, binding)
 
-    def __add__(self, other: "Real | int") -> "Real":
+    def __add__(self, other: Real | int) -> Real:
         return self._joined(" + ", operator.add, other, SUM)
 
-    def __sub__(self, other: "Real | int") -> "Real":
+    def __sub__(self, other: Real | int) -> Real:
         return self._joined(" - ", operator.sub, other, SUM)
 
-    def __mul__(self, other: "Real | int") -> "Real":
+    def __mul__(self, other: Real | int) -> Real:
         return self._joined("*", operator.mul, other, PRODUCT)
 
-    def __truediv__(self, other: "Real | int") -> "Real":
+    def __truediv__(self, other: Real | int) -> Real:
         return self._joined("/", operator.truediv, other, PRODUCT)
 
-    def __pow__(self, other: "Real | int") -> "Real":
+    def __pow__(self, other: Real | int) -> Real:
         return self._joined("^", operator.pow, other, POWER)
 
     @property

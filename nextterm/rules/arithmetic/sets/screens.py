@@ -12,7 +12,7 @@ from nextterm.rules.arithmetic.expressions import Block, Expression, Number
 @dataclass(frozen=True)
 class Screen:
     costs: np.ndarray
-    passes: Callable[["Sample"], np.ndarray]  # [condition, number]: whether the number may meet the condition
+    passes: Callable[[Sample], np.ndarray]  # [condition, number]: whether the number may meet the condition
     condition: Callable[[int], Expression]
 
 
@@ -26,7 +26,7 @@ class Axis:
     def costs(self) -> np.ndarray:
         return np.array([choice.cost for choice in self.choices])
 
-    def values(self, sample: "Sample") -> np.ndarray:
+    def values(self, sample: Sample) -> np.ndarray:
         """[choice, number]"""
         values = np.empty((len(self.choices), len(sample.numbers)))
         for row, choice in zip(values, self.choices):
@@ -40,7 +40,7 @@ class Constants(Axis):
         super().__init__([Number(number) for number in numbers])
         self._column = np.array(numbers, dtype=float)[:, None]
 
-    def values(self, sample: "Sample") -> np.ndarray:
+    def values(self, sample: Sample) -> np.ndarray:
         return self._column.repeat(len(sample.numbers), axis=1)
 
 

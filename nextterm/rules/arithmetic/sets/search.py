@@ -42,7 +42,7 @@ class Sieve:
     saved: float = 0.0  # bits, before the cost
 
     @classmethod
-    def around(cls, numbers: list[int]) -> "Sieve":
+    def around(cls, numbers: list[int]) -> Sieve:
         stride = gcd(*(number - numbers[0] for number in numbers))
         places = np.array([(number - numbers[0]) // stride for number in numbers])
         places = places[places < WIDEST_WINDOW]
@@ -57,7 +57,7 @@ class Sieve:
         bits = log(stride, 2)
         return cls(members, others, stride, (residue,), 2 + 2 * bits, len(members) * bits)
 
-    def narrowed(self, condition: Expression, cost: float) -> "Sieve | None":
+    def narrowed(self, condition: Expression, cost: float) -> Sieve | None:
         """With one more condition, if the members meet it. Exact tests are few, so the window may shrink."""
         verdicts = screened(condition, self.members)
         try:
