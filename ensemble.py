@@ -9,7 +9,7 @@ from nextterm.experiment.report import calibration_table, make_records, table, w
 from nextterm.experiment.search import search_settings
 from nextterm.experiment.workspace import Workspace, workspace_options
 from nextterm.files import write_text
-from nextterm.formats.kaggle import write_answers
+from nextterm.formats.writing import write_answers
 from nextterm.progress import note
 from nextterm.ranking.fitting import Settings
 from nextterm.ranking.ranker import shipped_ranker

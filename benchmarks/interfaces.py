@@ -22,9 +22,9 @@ from nextterm.cli import run
 from nextterm.core import Terms
 from nextterm.experiment.sample import generate, write_benchmark
 from nextterm.files import write_text
-from nextterm.formats.kaggle import write_answers, write_rows
 from nextterm.formats.programs import ProgramFile, write_programs
 from nextterm.formats.terms import join_terms
+from nextterm.formats.writing import write_answers, write_rows
 from nextterm.loda.machine import Machine
 from nextterm.loda.syntax import parse
 from nextterm.progress import note

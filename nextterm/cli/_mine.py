@@ -8,8 +8,9 @@ import click
 from nextterm.cli._options import workers_options
 from nextterm.core import InputError
 from nextterm.files import home, user_index
-from nextterm.formats.kaggle import read_rows, write_answers
+from nextterm.formats.kaggle import read_rows
 from nextterm.formats.programs import read_programs
+from nextterm.formats.writing import write_answers
 from nextterm.pretrained import bundled
 from nextterm.progress import note
 from nextterm.shards import Workers

@@ -14,7 +14,8 @@ from nextterm.choices import Choice
 from nextterm.cli._options import effort_option, methods_option, workers_options
 from nextterm.core import Effort, InputError
 from nextterm.files import library_digest, stamp, user_index
-from nextterm.formats.kaggle import read_rows_into, write_answers
+from nextterm.formats.kaggle import read_rows_into
+from nextterm.formats.writing import write_answers
 from nextterm.journal import Journal
 from nextterm.methods import choose_methods
 from nextterm.shards import Workers

@@ -7,7 +7,7 @@ from itertools import accumulate, count, islice
 from pathlib import Path
 
 from nextterm.core import Terms
-from nextterm.formats.kaggle import write_answers, write_rows
+from nextterm.formats.writing import write_answers, write_rows
 
 ROWS = 300  # in each of train and test
 

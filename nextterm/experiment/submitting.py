@@ -17,7 +17,7 @@ from nextterm.core import Effort, InputError, Method, Terms
 from nextterm.experiment.candidates import RECORD, Record, Stored, in_shards, shard_path
 from nextterm.experiment.workspace import Experiment
 from nextterm.files import sha256
-from nextterm.formats.kaggle import write_answers
+from nextterm.formats.writing import write_answers
 from nextterm.methods import ALIKE_AT_ANY_EFFORT
 from nextterm.progress import note
 from nextterm.ranking.features import Merged

@@ -12,7 +12,8 @@ from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError, Terms
 from nextterm.experiment.workspace import Experiment
 from nextterm.files import copy
-from nextterm.formats.kaggle import read_rows, write_rows
+from nextterm.formats.kaggle import read_rows
+from nextterm.formats.writing import write_rows
 from nextterm.neural.recipe import Encoding, Schedule, Size
 from nextterm.progress import note
 

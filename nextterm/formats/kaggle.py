@@ -1,21 +1,18 @@
 """Kaggle's tables: `Id,Sequence` rows, and `Id,Last` submissions and solutions."""
 
 import csv
-import gzip
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from nextterm.core import InputError, Terms
-from nextterm.files import atomic_path
-from nextterm.formats.terms import join_terms, parse_integer, parse_terms, quoted
+from nextterm.formats.terms import parse_integer, parse_terms, quoted
 from nextterm.formats.text import MAX_LINE, read_lines
+from nextterm.formats.writing import unescape
 
 MAX_TITLE_LINES = 50
 _SEPARATORS = ",;\t| "
-_FORMULA = re.compile(r"'*[=+@\t\r-](?![0-9]+$)")
 
 csv.field_size_limit(MAX_LINE)
 
@@ -60,7 +57,7 @@ def _read_column[Cell](path: Path, column: str, parse: Callable[[str], Cell]) ->
                 raise InputError(f"{len(cells)} fields under {width} columns; put the {column} in quotes")
             if len(cells) <= max(id_at, cell_at):
                 raise InputError(f"the row has no {column if len(cells) <= cell_at else 'Id'}")
-            row_id = _unescape(cells[id_at].strip())
+            row_id = unescape(cells[id_at].strip())
             if not row_id:
                 raise InputError("the Id is empty")
             if first_seen.setdefault(row_id, line) != line:
@@ -93,31 +90,3 @@ def read_rows_into(path: Path, keep: Callable[[Terms], None]) -> list[str]:
 def read_answers(path: Path) -> dict[str, int]:
     """Each row's last term by its Id, from a submission or a solution."""
     return _by_id(_read_column(path, "Last", parse_integer))
-
-
-def _escape(cell: str) -> str:
-    """Keeps a spreadsheet from running text as a formula."""
-    return "'" + cell if _FORMULA.match(cell) else cell
-
-
-def _unescape(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        # With no name and no time inside, equal tables are equal files.
-        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else file
-        with io.TextIOWrapper(packed, encoding="utf-8", newline="") as text:
-            writer = csv.writer(text, lineterminator="\n")
-            writer.writerow(header)
-            writer.writerows(rows)
-
-
-def write_rows(path: Path, rows: Mapping[str, Terms]) -> None:
-    _write(path, ["Id", "Sequence"], ((_escape(key), join_terms(terms)) for key, terms in rows.items()))
-
-
-def write_answers(path: Path, rows: Iterable[Sequence[object]], more_columns: Sequence[str] = ()) -> None:
-    """Writes rows of an Id, a last term and a cell for each of `more_columns`."""
-    _write(path, ["Id", "Last", *more_columns], ([_escape(str(cell)) for cell in row] for row in rows))

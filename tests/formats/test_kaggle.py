@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nextterm.core import InputError
-from nextterm.formats.kaggle import read_answers, read_rows, write_answers, write_rows
+from nextterm.formats.kaggle import read_answers, read_rows
+from nextterm.formats.writing import write_answers, write_rows
 
 CLEAN = '"Id","Sequence"\n1,"1,2,3"\n7,"-5"\n'
 ROWS = {"1": (1, 2, 3), "7": (-5,)}

@@ -8,8 +8,8 @@ import pytest
 
 from nextterm.cli import main
 from nextterm.files import user_index
-from nextterm.formats.kaggle import write_rows
 from nextterm.formats.programs import ProgramFile, write_programs
+from nextterm.formats.writing import write_rows
 from nextterm.lookup.index import FILE_NAME
 from nextterm.methods.lookup import installed, load
 

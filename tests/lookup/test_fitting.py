@@ -2,7 +2,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from nextterm.checkpoint import Checkpoint
-from nextterm.formats.kaggle import write_rows
+from nextterm.formats.writing import write_rows
 from nextterm.lookup import Known, build_index
 from nextterm.lookup.fitting import Example, command, fit_network
 from nextterm.lookup.network import WEIGHTS

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nextterm.core import InputError
-from nextterm.formats.kaggle import read_answers, write_rows
+from nextterm.formats.kaggle import read_answers
 from nextterm.formats.programs import ProgramFile
+from nextterm.formats.writing import write_rows
 from nextterm.loda.machine import Limits, Machine
 from nextterm.loda.syntax import parse, parse_line, read_batch, to_line
 from nextterm.mining import miner

@@ -15,7 +15,8 @@ from distributed import Client
 
 from nextterm.core import InputError
 from nextterm.experiment.sample import generate
-from nextterm.formats.kaggle import read_answers, write_rows
+from nextterm.formats.kaggle import read_answers
+from nextterm.formats.writing import write_rows
 from nextterm.shards import Workers
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

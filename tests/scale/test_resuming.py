@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from nextterm import tables
-from nextterm.formats.kaggle import read_answers, write_rows
+from nextterm.formats.kaggle import read_answers
+from nextterm.formats.writing import write_rows
 from nextterm.journal import Journal
 from nextterm.shards import Workers
 

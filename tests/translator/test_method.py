@@ -3,8 +3,8 @@ import json
 
 import nextterm as package
 from nextterm.files import user_index
-from nextterm.formats.kaggle import write_rows
 from nextterm.formats.programs import ProgramFile, write_programs
+from nextterm.formats.writing import write_rows
 from nextterm.loda.machine import Machine
 from nextterm.loda.syntax import parse
 from nextterm.methods import choose_methods
