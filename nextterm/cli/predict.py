@@ -21,7 +21,6 @@ from nextterm.files import home, write_text
 from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.methods import choose_methods
-from nextterm.predictor import overlap_first_loads
 from nextterm.progress import note
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -42,10 +41,8 @@ def _best_so_far(asker: Asker, question: Question) -> tuple[list[Prediction], bo
     started, predictions = time.monotonic(), list[Prediction]()
 
     def announce(step: str) -> None:
-        if step in ("number", "program") or time.monotonic() - started > _PATIENCE:
+        if step == "program" or time.monotonic() - started > _PATIENCE:
             note(f"{_STEPS[step]}...{' (Ctrl-C gives the best so far)' * bool(predictions)}")
-        if step == "formula":
-            overlap_first_loads(question.terms, asker.methods, asker.effort)
 
     try:
         for better in replace(asker, announce=announce).answers(question):
