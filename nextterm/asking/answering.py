@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from nextterm.asking.prediction import Prediction, prediction_of
+from nextterm.asking import continuing
+from nextterm.asking.prediction import FEW, Prediction, prediction_of
 from nextterm.choices import Choice
 from nextterm.core import Effort, InputError, Number, Terms
 from nextterm.formats.question import Question
@@ -35,7 +36,7 @@ class Asker:
             raise InputError(f"ask for 1 to {MAX_TERMS:,} terms, and at least one prediction")
 
     def predictions(self, choices: list[Choice], offset: int) -> list[Prediction]:
-        return [prediction_of(choice, self.count, offset) for choice in choices[: self.top]]
+        return [prediction_of(choice, self._few, offset) for choice in choices[: self.top]]
 
     def answers(self, question: Question) -> Iterator[list[Prediction]]:
         """The best predictions so far, after each stage. The last ones are the answer."""
@@ -47,8 +48,21 @@ class Asker:
         return (predictions[: self.top] for predictions in stages)
 
     def continued(self, predictions: list[Prediction]) -> list[Prediction]:
-        """The answer, with as many terms as were asked for."""
-        return predictions
+        """The answer, with as many terms as were asked for. The stages compute only the first few."""
+        answer: list[Prediction] = []
+        for each in predictions:
+            if each.rules and len(each.next) == FEW < self.count:
+                if any(earlier.stopped == "interrupted" for earlier in answer):
+                    each = replace(each, stopped="interrupted")
+                else:
+                    terms, stopped = continuing.continued(each.rules[0], self.count)
+                    each = replace(each, next=max(terms, each.next, key=len), stopped=stopped)
+            answer.append(each)
+        return answer
+
+    @property
+    def _few(self) -> int:
+        return min(self.count, FEW)
 
     def _stages(self, *rows: Terms) -> Iterator[list[list[Choice]]]:
         return predict_in_stages(rows, self.methods, self.effort, self.announce)
@@ -79,15 +93,15 @@ class Asker:
             return []
         mended = (*terms[: suspect.position - 1], suspect.expected, *terms[suspect.position :])
         (choices,) = next(self._stages(mended))
-        first = replace(prediction_of(choices[0], self.count, offset), suspect=suspect)
+        first = replace(prediction_of(choices[0], self._few, offset), suspect=suspect)
         return [first] if first.kind == "rule" and first.probability >= _LIKELY else []
 
     def _of_fractions(self, above: Terms, below: Terms, offset: int) -> Iterator[list[Prediction]]:
         from nextterm.asking.fractions import by_parts, by_recurrence
 
-        whole = by_recurrence(above, below, self.count, offset) if "rules" in self.methods else []
+        whole = by_recurrence(above, below, self._few, offset) if "rules" in self.methods else []
         for numerators, denominators in self._stages(above, below):
-            apart = by_parts(numerators, denominators, self.count, offset)
+            apart = by_parts(numerators, denominators, self._few, offset)
             likeliest = sorted([*whole, *apart], key=lambda each: -each.probability)
             predictions = _merged(likeliest[:1], likeliest[1:]) if whole else _merged([], apart)
             yield predictions

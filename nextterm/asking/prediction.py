@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from nextterm.asking.continuing import Continuation, Stop
+from nextterm.asking.continuing import Continuation, Stop, continued
 from nextterm.choices import Choice, Kind
 from nextterm.core import Language, Number
+
+FEW = 8  # further terms by which a reason is chosen
 
 
 def is_whole(rule: Continuation) -> bool:
@@ -47,7 +49,9 @@ class Prediction:
     def code(self, language: Language) -> str | None:
         """A standalone program that defines a(n), if the language can express a rule that gives `next`."""
         for rule in self.rules:
-            if (code := rule.code(language, self.offset)) and list(rule.extend(len(self.next))) == self.next:
+            if (code := rule.code(language, self.offset)) and (
+                rule is self.rules[0] or continued(rule, len(self.next)).terms == self.next
+            ):
                 return code
         return None
 
@@ -59,6 +63,8 @@ class Prediction:
         }
         if self.known_as:
             entry["known_as"] = self.known_as
+        if self.stopped:
+            entry["stopped"] = self.stopped
         if typo := self.suspect:
             entry["suspect"] = {
                 "position": typo.position,

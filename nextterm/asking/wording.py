@@ -12,6 +12,14 @@ DOUBTFUL = 0.3  # below this, the answer begins by saying that it is in doubt
 _SURE, _WORTH_LISTING = 0.95, 0.02
 _FEW_TERMS, _LOOKED_AHEAD = 20, 30
 _ROWS_SHOWN, _WIDEST_ROW = 14, 160
+_WHY_FEWER = {
+    "guess": "A guess is for one term",
+    "match": "The known sequence ends",
+    "rule": "The rule stops",
+    "time": "The limit on time was reached",
+    "memory": "The limit on memory was reached",
+    "interrupted": "The continuation was interrupted",
+}
 
 
 def _probability(value: float) -> str:
@@ -96,12 +104,8 @@ def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], cou
     if best.known_as:
         yield f"Also a match with a known sequence: {best.known_as}"
     if len(best.next) < count:
-        source = {
-            "guess": "A guess is for one term",
-            "match": "The known sequence ends",
-            "rule": "The rule stops",
-        }
-        yield f"{source[best.kind]}, so this is {len(best.next):,} of the {count:,} terms asked for."
+        cause = _WHY_FEWER[best.stopped or best.kind]
+        yield f"{cause}, so this is {len(best.next):,} of the {count:,} terms asked for."
     if others := [
         each for each in predictions[1:] if each.probability >= _WORTH_LISTING or best.probability < DOUBTFUL
     ]:
