@@ -17,6 +17,7 @@ from distributed.comm import get_address_host_port
 
 from nextterm.core import InputError
 from nextterm.files import library_digest
+from nextterm.long_integers import any_digits
 from nextterm.progress import note
 
 _CONNECT_SECONDS = 10
@@ -52,7 +53,7 @@ def _run(digest: str, task: bytes) -> Any:
         raise InputError(
             f"the worker {get_worker().address} has another nextterm; install the same one on all"
         )
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, any_digits:
         function, shard = pickle.loads(task)
         return function(shard)
 

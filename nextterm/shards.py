@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -31,6 +32,7 @@ def default_jobs() -> int:
 
 def _start_worker() -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    sys.set_int_max_str_digits(0)  # the process is ours alone
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl-C only the parent speaks
 
     def die_with_parent() -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"long_integers"},
+    {"compressing", "long_integers"},
     {"core", "files", "progress", "jit", "checkpoint", "scoring", "formats", "pretrained"},
     {"shards", "cluster", "journal"},
     {"download", "benchmark", "classics", "triangles", "transforms", "neural", "grammar", "loda"},

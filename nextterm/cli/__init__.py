@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from nextterm.core import InputError
+from nextterm.long_integers import any_digits
 
 
 class LazyGroup(click.Group):
@@ -36,6 +37,7 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+@any_digits
 def run(command: click.Command, args: list[str] | None = None) -> None:
     """Runs a command so that bad input ends in one line and status 2."""
     try:

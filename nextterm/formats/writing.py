@@ -1,14 +1,13 @@
 """Writes Kaggle's tables: `Id,Sequence` rows and `Id,Last` submissions."""
 
 import csv
-import gzip
-import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from nextterm.compressing import inner_name
 from nextterm.core import Terms
-from nextterm.files import atomic_path
+from nextterm.files import atomic_text
 from nextterm.formats.terms import join_terms
 
 _FORMULA = re.compile(r"'*[=+@\t\r-](?![0-9]+$)")
@@ -24,13 +23,11 @@ def unescape(cell: str) -> str:
 
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        # With no name and no time inside, equal tables are equal files.
-        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else file
-        with io.TextIOWrapper(packed, encoding="utf-8", newline="") as text:
-            writer = csv.writer(text, lineterminator="\n")
-            writer.writerow(header)
-            writer.writerows(rows)
+    separator = "\t" if inner_name(path).suffix.lower() == ".tsv" else ","
+    with atomic_text(path) as text:
+        writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
 
 
 def write_rows(path: Path, rows: Mapping[str, Terms]) -> None:
