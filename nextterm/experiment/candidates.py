@@ -43,7 +43,7 @@ class Record:
         """Whether the shipped ranker was fitted to this member as it ran."""
         manifest = read_manifest()
         known = "ranker" in manifest and self.member in shipped_ranker().members
-        return known and self.weights == manifest.get(self.member, {}).get("sha256")
+        return known and self.weights in (None, manifest.get(self.member, {}).get("sha256"))
 
     def save(self, folder: Path) -> None:
         write_text(folder / RECORD, json.dumps(asdict(self), indent=1) + "\n")

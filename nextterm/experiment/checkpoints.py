@@ -24,14 +24,17 @@ def _download(url: str, folder: Path) -> None:
 
     manifest = fetch(f"{url}/{MANIFEST}", folder / MANIFEST, read_manifest)
     for member, entry in read_manifest(manifest).items():
-        fetch(f"{url}/{member}.npz", folder / f"{member}.npz", partial(verified, entry=entry))
+        name = pretrained.file_name(member)
+        fetch(f"{url}/{name}", folder / name, partial(verified, digest=entry["sha256"]))
 
 
 def install(source: Path, target: Path, only_missing: bool) -> None:
     """Nothing is copied unless every file is what the manifest says."""
     entries = read_manifest(source / MANIFEST)
     paths = [
-        verified(source / f"{member}.npz", entry) for member, entry in entries.items() if member != "ranker"
+        verified(source / f"{member}.npz", entry["sha256"])
+        for member, entry in entries.items()
+        if member not in ("ranker", "lookup", "formula")
     ]
     for path in paths:
         Checkpoint.load(path)

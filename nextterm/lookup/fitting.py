@@ -16,7 +16,7 @@ from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError, Terms
 from nextterm.formats.kaggle import read_rows
 from nextterm.lookup.index import Index
-from nextterm.lookup.network import CHECKPOINT_KIND, WEIGHTS, Network
+from nextterm.lookup.network import CHECKPOINT_KIND, Network
 from nextterm.lookup.propose import KIND_NUMBERS, Proposer, RowHits
 from nextterm.lookup.search import FEATURES
 from nextterm.lookup.support import value_features
@@ -121,7 +121,7 @@ def save(networks: dict[str, Network], rows: int, path: Path) -> None:
 @click.option(
     "--count", default=30_000, show_default=True, help="Use this many rows from the end of the file."
 )
-@click.option("-o", "--output", type=Path, default=WEIGHTS, help="By default the package's own weights.")
+@click.option("-o", "--output", type=Path, default="runs/checkpoints/lookup.npz", show_default=True)
 def command(index: Path, rows: Path, count: int, output: Path) -> None:
     try:
         sequences = list(read_rows(rows).values())[-count:]

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from nextterm.checkpoint import Checkpoint
+from nextterm.pretrained import bundled
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
 CHECKPOINT_KIND = "the look-up's scorers"
 
 
@@ -21,8 +21,8 @@ class Network:
     trust: np.ndarray
 
     @classmethod
-    def load(cls, name: str) -> Network:
-        stored = Checkpoint.load(WEIGHTS, CHECKPOINT_KIND).arrays
+    def load(cls, name: str, path: Path | None = None) -> Network:
+        stored = Checkpoint.load(path or bundled("lookup"), CHECKPOINT_KIND).arrays
         return cls(*(stored[f"{name}.{field}"] for field in cls.__dataclass_fields__))
 
     def logits(self, features: np.ndarray, kinds: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -53,17 +54,17 @@ class RowHits:
 
 
 class Proposer:
-    def __init__(self, index: Index) -> None:
-        self.index = index
+    def __init__(self, index: Index, checkpoint: Path | None = None) -> None:
+        self.index, self._checkpoint = index, checkpoint
         self._strand_terms = lru_cache(maxsize=256)(index.strand_terms)
 
     @cached_property
     def hit_network(self) -> Network:
-        return Network.load("hits")
+        return Network.load("hits", self._checkpoint)
 
     @cached_property
     def value_network(self) -> Network:
-        return Network.load("values")
+        return Network.load("values", self._checkpoint)
 
     def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
         try:

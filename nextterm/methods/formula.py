@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nextterm.core import Candidate, Effort, Method, Terms
-from nextterm.formula.sequences.catalogue import SHIPPED_COUNTS, read_counts
+from nextterm.formula.sequences.catalogue import read_counts
 from nextterm.formula.sequences.search import FormulaSearch
 
 
@@ -17,6 +17,6 @@ class Formulas:
         return [[candidate for candidate, _ in self.search.found(terms)] for terms in rows]
 
 
-def load(effort: Effort, counts: Path = SHIPPED_COUNTS) -> Method:
+def load(effort: Effort, counts: Path | None = None) -> Method:
     """Matching is cheap, so every effort gets all of it."""
     return Formulas(FormulaSearch(read_counts(counts)))

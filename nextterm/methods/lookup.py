@@ -18,6 +18,6 @@ def installed(folder: Path | None = None) -> bool:
     return ((folder or user_index()) / FILE_NAME).is_file()
 
 
-def load(effort: Effort, folder: Path | None = None) -> Method:
+def load(effort: Effort, folder: Path | None = None, checkpoint: Path | None = None) -> Method:
     """The search is cheap, so every effort gets all of it."""
-    return Proposer(Index(folder or user_index())) if installed(folder) else _NothingKnown()
+    return Proposer(Index(folder or user_index()), checkpoint) if installed(folder) else _NothingKnown()

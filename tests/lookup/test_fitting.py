@@ -5,7 +5,7 @@ from nextterm.checkpoint import Checkpoint
 from nextterm.formats.writing import write_rows
 from nextterm.lookup import Known, build_index
 from nextterm.lookup.fitting import Example, command, fit_network
-from nextterm.lookup.network import WEIGHTS
+from nextterm.pretrained import bundled
 
 
 def test_a_network_learns_which_option_is_right_and_when_none_is():
@@ -25,6 +25,6 @@ def test_the_command_writes_weights_of_the_shipped_shapes(tmp_path, noise):
     build_index(tmp_path, [Known(*row) for row in rows.items()])
     arguments = [tmp_path, tmp_path / "rows.csv", "-o", tmp_path / "weights.npz"]
     assert CliRunner().invoke(command, list(map(str, arguments))).exit_code == 0
-    fitted, shipped = (Checkpoint.load(path).arrays for path in (tmp_path / "weights.npz", WEIGHTS))
+    fitted, shipped = (Checkpoint.load(path).arrays for path in (tmp_path / "weights.npz", bundled("lookup")))
     assert {name: a.shape for name, a in fitted.items()} == {name: a.shape for name, a in shipped.items()}
     assert all(np.isfinite(array).all() for array in fitted.values())

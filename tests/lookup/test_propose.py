@@ -8,10 +8,10 @@ import pytest
 from nextterm import transforms as t
 from nextterm.checkpoint import Checkpoint
 from nextterm.lookup import Known
-from nextterm.lookup.network import WEIGHTS
 from nextterm.lookup.search import FEATURES
 from nextterm.lookup.views import KINDS
 from nextterm.methods.lookup import load
+from nextterm.pretrained import bundled
 
 GIVEN = 24
 DISGUISES = {
@@ -185,7 +185,7 @@ def test_without_an_index_nothing_is_proposed():
 
 
 def test_the_weights_were_fitted_to_these_kinds_and_features():
-    settings = Checkpoint.load(WEIGHTS).description["settings"]
+    settings = Checkpoint.load(bundled("lookup")).description["settings"]
     assert settings == {"kinds": list(KINDS), "features": list(FEATURES)}
 
 

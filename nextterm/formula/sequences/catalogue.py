@@ -18,21 +18,24 @@ from nextterm.files import atomic_path, write_text
 from nextterm.formula.sequences import enumeration, kernels, nodes, vocabulary
 from nextterm.formula.sequences.enumeration import COST, STEP, Enumerated, enumerate_space, shape_weights
 from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, spaces
+from nextterm.pretrained import FOLDER, bundled, file_name
 from nextterm.progress import note
 from nextterm.rules.arithmetic.expressions import Expression
 
-SHIPPED_COUNTS = Path(__file__).with_name("step_counts.json")
+SHIPPED_COUNTS = FOLDER / file_name("formula")
 VERSION = 1
 CATALOGUES_KEPT = 2
 
 Counts = Mapping[str, Mapping[str, int]]  # by space and step
 
 
-def write_counts(path: Path, counts: Counts) -> None:
-    write_text(path, json.dumps({"version": VERSION, "counts": counts}, indent=1, sort_keys=True) + "\n")
+def write_counts(path: Path, counts: Counts, **description: object) -> None:
+    stored = {**description, "version": VERSION, "counts": counts}
+    write_text(path, json.dumps(stored, indent=1, sort_keys=True) + "\n")
 
 
-def read_counts(path: Path = SHIPPED_COUNTS) -> Counts:
+def read_counts(path: Path | None = None) -> Counts:
+    path = path or bundled("formula")
     with suppress(ValueError, KeyError, TypeError):
         stored = json.loads(path.read_text(encoding="utf-8"))
         if stored["version"] == VERSION:
