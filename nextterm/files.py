@@ -7,10 +7,11 @@ import os
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
@@ -18,9 +19,11 @@ import platformdirs
 
 from nextterm.compressing import packing
 from nextterm.core import InputError
+from nextterm.progress import note
 
 STANDARD_STREAM = Path("-")
 _SCRATCH = ".part-"
+_IN_USE = (5, 32, 1224)  # Windows: access denied, sharing violation, mapped file
 
 
 def home() -> Path:
@@ -36,6 +39,13 @@ def stamp(folder: Path) -> tuple[tuple[str, int, int], ...]:
     """Changes whenever a file in the folder is replaced."""
     files = ((path, path.stat()) for path in sorted(folder.glob("[!.]*")))
     return tuple((str(path), status.st_mtime_ns, status.st_size) for path, status in files)
+
+
+def beside(path: Path, ending: str) -> Path:
+    """A hidden neighbour of the file that `path` leads to."""
+    target = path.resolve()
+    # A name has at most 255 bytes.
+    return target.with_name(f".{os.fsdecode(os.fsencode(target.name)[-200:])}.{ending}")
 
 
 def _identity(file: Path | IO[str] | None) -> tuple[int, int] | None:
@@ -95,8 +105,22 @@ def refuse_unwritable(path: Path) -> None:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
 
+def _replace_when_closed(scratch: Path, target: Path) -> None:
+    """Windows refuses to replace a file that any process has open or mapped."""
+    for attempt in count():
+        try:
+            scratch.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        if not attempt:
+            note(f"Waiting for other programs to close {target}")
+        time.sleep(0.2)
+
+
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def _replacing(path: Path, wait: bool) -> Iterator[Path]:
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     # The name keeps its ending, from which NumPy and Matplotlib choose a format.
@@ -110,7 +134,7 @@ def _replacing(path: Path) -> Iterator[Path]:
                 os.chown(scratch, old.st_uid, old.st_gid)
             with suppress(OSError):  # some file systems have no modes
                 scratch.chmod(stat.S_IMODE(old.st_mode))
-        scratch.replace(target)
+        (_replace_when_closed if wait else Path.replace)(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -131,14 +155,15 @@ def _passing_on(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path, wait: bool = False) -> Iterator[Path]:
     """A scratch path whose contents go to `path` when the block ends well, and vanish otherwise.
 
     A link is followed, a file is replaced in one step and keeps its mode, and a stream is written through.
+    With `wait`, a file that Windows keeps for its readers is replaced once they have closed it.
     """
     refuse_unwritable(path)
     try:
-        with (_passing_on if is_stream(path) else _replacing)(path) as scratch:
+        with _passing_on(path) if is_stream(path) else _replacing(path, wait) as scratch:
             yield scratch
     except OSError as error:
         # The scratch name means nothing to the user, and a failed write has no name at all.
@@ -157,6 +182,12 @@ def atomic_text(path: Path) -> Iterator[IO[str]]:
         io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape", newline="") as text,
     ):
         yield text
+
+
+def remove_leftovers(path: Path) -> None:
+    """Removes the scratch files of killed writers of `path`. The caller must be its only writer."""
+    for leftover in path.resolve().parent.glob(f"{_SCRATCH}*-{path.name}"):
+        leftover.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,6 +4,7 @@ import pickle
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,11 +13,13 @@ import click
 
 from nextterm.choices import Choice
 from nextterm.cli._options import effort_option, methods_option, workers_options
-from nextterm.core import Effort, InputError
-from nextterm.files import library_digest, stamp, user_index
+from nextterm.cli._paths import INPUT_FILE, OUTPUT_FILE
+from nextterm.core import Effort
+from nextterm.files import beside, copy, is_stream, library_digest, refuse_overwriting, stamp, user_index
 from nextterm.formats.kaggle import read_rows_into
 from nextterm.formats.writing import write_answers
 from nextterm.journal import Journal
+from nextterm.locking import locked
 from nextterm.methods import choose_methods
 from nextterm.shards import Workers
 from nextterm.tables import Row, TablePredictor
@@ -40,9 +43,21 @@ def _answers(
         yield from predictor.answers(some, workers, partial(journal.map, workers), journal.folder / "mining")
 
 
+@contextmanager
+def _unfinished(out: Path) -> Iterator[Path]:
+    """The folder for the finished shards. It outlasts a failure, unless the output is a stream."""
+    if is_stream(out):
+        with tempfile.TemporaryDirectory() as temporary:
+            yield Path(temporary)
+        return
+    with locked(out):
+        yield (folder := beside(out, "unfinished"))
+        shutil.rmtree(folder)
+
+
 @click.command("batch")
-@click.argument("rows", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="Id,Last.")
+@click.argument("rows", type=INPUT_FILE)
+@click.option("-o", "--out", required=True, type=OUTPUT_FILE, help="Id,Last; - is standard output.")
 @click.option("--details", is_flag=True, help=f"Add the columns {','.join(DETAILS)}.")
 @methods_option
 @effort_option
@@ -54,18 +69,18 @@ def command(
 
     A killed run resumes from a hidden folder beside OUT, which is removed when OUT is written.
     """
-    if out.exists() and out.samefile(rows):
-        raise InputError(f"{out} is the input; give the output another name")
+    refuse_overwriting([out], [rows, index := user_index()])
     with tempfile.TemporaryFile() as spool:
         # The whole file is read first, so that a fault in its last line shows at once.
-        keys, index = read_rows_into(rows, lambda terms: pickle.dump(terms, spool)), user_index()
+        keys = read_rows_into(rows, lambda terms: pickle.dump(terms, spool))
         spool.seek(0)
         chosen = choose_methods(methods, effort, len(keys))
         predictor = TablePredictor(chosen, effort, index, partial(_cells, details))
         settings = repr((library_digest(), stamp(index), chosen, effort, details))
-        journal = Journal(out.with_name(f".{out.name}.unfinished"), settings)
-        answers = _answers(((pickle.load(spool), None) for _ in keys), predictor, workers, journal)
-        lines = ([key, *cells] for key, cells in zip(keys, answers))
-        write_answers(journal.folder / out.name, lines, DETAILS if details else ())
-    (journal.folder / out.name).replace(out)
-    shutil.rmtree(journal.folder)
+        with _unfinished(out) as folder:
+            spooled = ((pickle.load(spool), None) for _ in keys)
+            answers = _answers(spooled, predictor, workers, Journal(folder, settings))
+            lines = ([key, *cells] for key, cells in zip(keys, answers))
+            # Half an output lies in the folder, where a kill leaves it out of sight.
+            write_answers(whole := folder / "output" / out.name, lines, DETAILS if details else ())
+            copy(whole, out)

@@ -8,15 +8,17 @@ from typing import Any, get_args
 import click
 
 from nextterm.cli._mine import mine
+from nextterm.cli._paths import INPUT_FILE, INPUT_FILE_OR_FOLDER
 
-EXISTING = click.Path(exists=True, path_type=Path)
 # Terms are printed, and an interrupt is noticed, after each group of this many.
 TERMS_AT_ONCE = 16
 
 
 def _machine_options(function: Callable[..., Any]) -> Callable[..., Any]:
     programs = click.option(
-        "--programs", type=EXISTING, help="A folder or archive of the programs that seq and prg call."
+        "--programs",
+        type=INPUT_FILE_OR_FOLDER,
+        help="A folder or archive of the programs that seq and prg call.",
     )
     steps = click.option(
         "--steps", type=click.IntRange(min=1), help="The limit on steps for each term.  [default: 10^8]"
@@ -46,7 +48,7 @@ command.add_command(mine)
 
 
 @command.command("eval")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=INPUT_FILE)
 @click.option("-t", "--terms", type=click.IntRange(min=0), default=10, show_default=True, help="How many.")
 @_machine_options
 def evaluate(file: Path, terms: int, programs: Path | None, **limits: int | None) -> None:
@@ -74,7 +76,7 @@ def evaluate(file: Path, terms: int, programs: Path | None, **limits: int | None
 
 
 @command.command()
-@click.argument("folder", metavar="DIR", type=EXISTING)
+@click.argument("folder", metavar="DIR", type=INPUT_FILE_OR_FOLDER)
 @_machine_options
 @click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON.")
 def check(folder: Path, programs: Path | None, as_json: bool, **limits: int | None) -> None:

@@ -4,17 +4,16 @@ from pathlib import Path
 
 import click
 
+from nextterm.cli._paths import INPUT_FILE
 from nextterm.core import InputError
 from nextterm.formats.kaggle import read_answers
 from nextterm.formats.terms import quoted
 from nextterm.scoring import interval
 
-_TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command("score")
-@click.argument("out", type=_TABLE)
-@click.argument("solution", type=_TABLE)
+@click.argument("out", type=INPUT_FILE)
+@click.argument("solution", type=INPUT_FILE)
 def command(out: Path, solution: Path) -> None:
     """Print the accuracy of the submission OUT on the rows of SOLUTION, with its 95% interval."""
     given, answers = read_answers(out), read_answers(solution)

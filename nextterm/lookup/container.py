@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from nextterm.core import InputError
-from nextterm.files import atomic_path
+from nextterm.files import atomic_path, remove_leftovers
 
 _MAGIC = "nextterm index"
 _HEADER_BYTES = 4096
@@ -31,10 +31,8 @@ def write_arrays(path: Path, version: int, arrays: dict[str, np.ndarray]) -> Non
         layout[name] = {"type": array.dtype.str, "count": len(array), "offset": offset}
         offset += array.nbytes + -array.nbytes % _ALIGNMENT
     header = {"format": _MAGIC, "version": version, "bytes": offset, "crc32": _checksum(arrays)}
-    # What a killed writer left is as large as the file itself.
-    for leftover in path.parent.glob(f".part-*-{path.name}"):
-        leftover.unlink(missing_ok=True)
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
+    remove_leftovers(path)  # each is as large as the file itself
+    with atomic_path(path, wait=True) as scratch, scratch.open("wb") as file:
         file.write(json.dumps({**header, "arrays": layout}).encode().ljust(_HEADER_BYTES))
         for array in arrays.values():
             file.write(array.data)

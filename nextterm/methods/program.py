@@ -14,7 +14,7 @@ from nextterm.mining.corpus import FILE_NAME, Corpus
 from nextterm.mining.found import Found
 from nextterm.mining.miner import Plan, mine
 from nextterm.mining.rule import candidate_of
-from nextterm.mining.store import open_store
+from nextterm.mining.store import open_state
 from nextterm.mining.translating import WIDEST, Writer
 from nextterm.pretrained import bundled
 from nextterm.progress import note
@@ -45,7 +45,7 @@ class Programs:
     ) -> tuple[list[list[Candidate]], float]:
         """The candidates and their CPU seconds. A killed search resumes from the file `state`."""
         shortest, cpu_seconds = dict[int, Found](), 0.0
-        with open_store(state) as store:
+        with open_state(state) as store:
             for done in mine(rows, self.plan(len(rows)), store, workers):
                 shortest, cpu_seconds = dict(done.shortest), cpu_seconds + done.cpu_seconds
                 if len(rows) >= _WORTH_REPORTING:

@@ -1,10 +1,10 @@
 import errno
 import os
-from pathlib import Path
 
 import pytest
 
 from nextterm import tables
+from nextterm.files import atomic_text
 from nextterm.formats.kaggle import read_answers
 from nextterm.formats.writing import write_rows
 from nextterm.journal import Journal
@@ -35,16 +35,17 @@ def batch(nextterm, tmp_path, monkeypatch):
 @pytest.fixture
 def interrupted(batch, tmp_path, monkeypatch):
     """A run whose disk filled up halfway through the third shard's file."""
-    write_text, written = Path.write_text, []
+    written = []
 
-    def until_full(path, text, **options):
-        written.append(write_text(path, text[: len(text) // 2] if len(written) == 2 else text, **options))
-        if len(written) == 3:
-            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+    def until_full(path, text):
+        with atomic_text(path) as file:
+            written.append(file.write(text[: len(text) // 2] if len(written) == 2 else text))
+            if len(written) == 3:
+                raise OSError(errno.ENOSPC, "No space left on device")
 
     (tmp_path / "out.csv").write_text("earlier")
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_text", until_full)
+        patch.setattr("nextterm.journal.write_text", until_full)
         status, error, _ = batch()
     assert (status, error.count("\n")) == (2, 1) and "No space left" in error
     assert (tmp_path / "out.csv").read_text() == "earlier"
@@ -54,6 +55,24 @@ def test_a_run_resumes_from_its_finished_shards(batch, interrupted, tmp_path):
     assert batch() == (0, "", [6, 9])
     assert read_answers(tmp_path / "out.csv") == {key: terms[-1] + 1 for key, terms in ROWS.items()}
     assert {path.name for path in tmp_path.iterdir()} == {"rows.csv", "out.csv"}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: b"",
+        lambda data: data[:-9],
+        lambda data: b"\xff" * len(data),
+        lambda data: b"[]",
+        lambda data: data.replace(b'["', b'["1'),
+    ],
+)
+def test_a_damaged_shard_is_done_again(spoil, batch, interrupted, tmp_path):
+    shard = next(tmp_path.glob(".out.csv.unfinished/*.json"))
+    shard.write_bytes(spoil(shard.read_bytes()))
+    status, _, computed = batch()
+    assert (status, len(computed)) == (0, 3)
+    assert read_answers(tmp_path / "out.csv") == {key: terms[-1] + 1 for key, terms in ROWS.items()}
 
 
 def test_shards_of_other_settings_are_not_used(batch, interrupted):
