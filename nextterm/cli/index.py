@@ -8,8 +8,10 @@ from pathlib import Path
 import click
 
 from nextterm.cli._known import origin, read_known
+from nextterm.cli._paths import INPUT_FILE_OR_FOLDER
 from nextterm.files import home, user_index
 from nextterm.formats.programs import ProgramFile
+from nextterm.locking import locked
 from nextterm.lookup import Index, Known, build_index
 from nextterm.lookup.catalogue import Catalogue
 from nextterm.lookup.index import MAX_BITS, MAX_TERMS, stored_terms
@@ -21,10 +23,10 @@ from nextterm.progress import note
 def _read(paths: Iterable[Path], programs: list[ProgramFile]) -> Iterator[Known]:
     for path in paths:
         note(f"Reading {path}")
-        cut = 0
+        cut, file = 0, str(path.resolve())
         for known in read_known(path, programs):
             cut += len(stored_terms(known.terms)) < len(known.terms)
-            yield known
+            yield Known(known.label, known.terms, known.name, file)
         if cut:
             note(f"{path}: {cut:,} cut short, to the limit of {MAX_TERMS:,} terms and {MAX_BITS:,} bits each")
     note("Indexing")
@@ -36,6 +38,18 @@ def _downloads(fetched: list[Path]) -> Iterator[Path]:
 
     fetched += fetch_public(home() / "downloads")
     yield from fetched
+
+
+def _add(folder: Path, files: tuple[Path, ...], download: bool) -> None:
+    fetched: list[Path] = []
+    programs: list[ProgramFile] = []
+    build_index(folder, _read(chain(files, _downloads(fetched) if download else ()), programs))
+    if programs:
+        Corpus.load(folder / FILE_NAME).extended(programs).save(folder / FILE_NAME)
+    # Until now they let an interrupted run resume. From now on they would keep the next run stale.
+    for path in fetched:
+        if not any(map(path.samefile, files)):
+            path.unlink()
 
 
 def _summary(index: Index, corpus: Corpus) -> str:
@@ -53,7 +67,7 @@ def _summary(index: Index, corpus: Corpus) -> str:
 
 
 @click.command("index")
-@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=INPUT_FILE_OR_FOLDER)
 @click.option("--download", is_flag=True, help="Also fetch the OEIS's terms and names and the LODA programs.")
 def command(files: tuple[Path, ...], download: bool) -> None:
     """Add Kaggle tables, OEIS dumps and LODA programs (folder or archive) to the known sequences.
@@ -62,14 +76,8 @@ def command(files: tuple[Path, ...], download: bool) -> None:
     """
     folder = user_index()
     if files or download:
-        fetched: list[Path] = []
-        programs: list[ProgramFile] = []
-        build_index(folder, _read(chain(files, _downloads(fetched) if download else ()), programs))
-        if programs:
-            Corpus.load(folder / FILE_NAME).extended(programs).save(folder / FILE_NAME)
-        # Until now they let an interrupted run resume. From now on they would keep the next run stale.
-        for path in fetched:
-            path.unlink()
+        with locked(folder):
+            _add(folder, files, download)
     if installed():
         click.echo(_summary(Index(folder), Corpus.load(folder / FILE_NAME)))
     else:

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from nextterm.core import InputError
+from nextterm.locking import locked
 from nextterm.lookup.catalogue import Catalogue, precedence
 from nextterm.lookup.container import write_arrays
 from nextterm.lookup.index import FILE_NAME, VERSION, Index, Known, digest, packed, parse_text
 from nextterm.lookup.parts import WHOLE, indexed_parts
 from nextterm.lookup.relations import repeat_table
 from nextterm.lookup.tokens import ALPHABETS, POSITION_BITS, WINDOW, Alphabet, Strands, sort_keys
+from nextterm.progress import note
 
 _SOURCES_AT_ONCE = 1_000
 _POSITIONS_AT_ONCE = 1 << 14
@@ -21,25 +23,19 @@ _POSITIONS_AT_ONCE = 1 << 14
 def build_index(folder: Path, known: Iterable[Known]) -> int:
     """Adds sequences to the index in `folder`, or starts one. Returns how many sequences it then holds.
 
-    The file is replaced in one step at the end, and is left alone if nothing is new.
+    It waits for other writers. The file is replaced in one step at the end, and is left alone if nothing is new.
     """
-    path = Path(folder) / FILE_NAME
-    stamp = _stamp(path)
-    old = Catalogue.of(Index(folder)) if stamp else Catalogue()
-    catalogue = Catalogue(set(old.entries), dict(old.names))
-    for each in known:
-        catalogue.add(each)
-    catalogue.drop_shorter_copies()
-    if not stamp or catalogue != old:
-        arrays = _arrays(catalogue)
-        if _stamp(path) != stamp:
-            raise InputError(f"{path}: another process changed it meanwhile; run this command again")
-        write_arrays(path, VERSION, arrays)
+    with locked(Path(folder)):
+        path = Path(folder) / FILE_NAME
+        # A catalogue is a copy, so the file is no longer mapped when it is replaced.
+        old = Catalogue.of(Index(folder)) if path.exists() else Catalogue()
+        catalogue = Catalogue(set(old.entries), dict(old.names), set(old.marks))
+        corrected = catalogue.add(known)
+        if not path.exists() or catalogue != old:
+            write_arrays(path, VERSION, _arrays(catalogue))
+    if corrected:
+        note(f"{len(corrected):,} replaced by a newer version, first {min(corrected)[0]}")
     return len({text for _, text in catalogue.entries})
-
-
-def _stamp(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None
 
 
 def _blobs(name: str, blobs: Sequence[bytes]) -> dict[str, np.ndarray]:
@@ -68,6 +64,7 @@ def _arrays(catalogue: Catalogue) -> dict[str, np.ndarray]:
         **_blobs("texts", list(map(packed, texts))),
         **_blobs("titles", [f"{label}\n{names.get(label, '')}".encode() for label in labels]),
         "unshown": np.frombuffer(json.dumps(unshown).encode(), np.uint8),
+        "file_marks": np.array(sorted(catalogue.marks), np.uint64),
     }
     strands, sources, parts = _strands(texts)
     if strands.starts[-1] >> POSITION_BITS:

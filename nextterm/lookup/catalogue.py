@@ -1,8 +1,11 @@
 """What an index holds, as plain collections that can be added to and compared."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from nextterm.lookup.corrections import Entry, mark, outdated
 from nextterm.lookup.index import A_NUMBER, Index, Known, stored_text
 
 
@@ -18,10 +21,11 @@ def _one_line(text: str) -> str:
 
 @dataclass
 class Catalogue:
-    """`entries` are pairs of a label and a text of terms. `names` are by label."""
+    """`entries` are pairs of a label and a text of terms. `names` are by label. `marks` tie entries to files."""
 
-    entries: set[tuple[str, bytes]] = field(default_factory=set)
+    entries: set[Entry] = field(default_factory=set)
     names: dict[str, str] = field(default_factory=dict)
+    marks: set[int] = field(default_factory=set)
 
     @classmethod
     def of(cls, index: Index) -> Catalogue:
@@ -30,6 +34,8 @@ class Catalogue:
         catalogue = cls(
             {(label, index.text(source)) for label, source in unshown["labels"]}, unshown["names"]
         )
+        if "file_marks" in index.arrays:
+            catalogue.marks = set(index.arrays["file_marks"].tolist())
         for source in range(len(index)):
             label, name = index.title(source)
             catalogue.entries.add((label, index.text(source)))
@@ -37,15 +43,27 @@ class Catalogue:
                 catalogue.names[label] = name
         return catalogue
 
-    def add(self, known: Known) -> None:
-        """A name that comes without terms is from the OEIS's own list, so it replaces any other."""
-        label = _one_line(known.label)
-        if text := stored_text(known.terms):
-            self.entries.add((label, text))
-        if (name := _one_line(known.name)) and not (known.terms and label in self.names):
-            self.names[label] = name
+    def add(self, known: Iterable[Known]) -> set[Entry]:
+        """Returns the entries that were corrected, and so are gone."""
+        files = defaultdict[str, set[Entry]](set)
+        for each in known:
+            label = _one_line(each.label)
+            if text := stored_text(each.terms):
+                files[each.file].add((label, text))
+            # A name that comes without terms is from the OEIS's own list, so it replaces any other.
+            if (name := _one_line(each.name)) and not (each.terms and label in self.names):
+                self.names[label] = name
+        named = {file: entries for file, entries in files.items() if file}
+        gone = outdated(self.entries, self.marks, named)
+        self.entries -= gone
+        self.entries.update(*files.values())
+        for file, entries in named.items():
+            self.marks -= {mark(file, entry) for entry in gone}
+            self.marks |= {mark(file, entry) for entry in entries}
+        self._drop_shorter_copies()
+        return gone
 
-    def drop_shorter_copies(self) -> None:
+    def _drop_shorter_copies(self) -> None:
         """Leaves out a sequence if another of the same label starts with it."""
         ordered = sorted((label, text + b",") for label, text in self.entries)
         self.entries -= {

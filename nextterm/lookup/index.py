@@ -28,11 +28,15 @@ _POSITION_MASK = np.uint64((1 << POSITION_BITS) - 1)
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """A known sequence. One with a name and no terms gives that name to the sequences of its label."""
+    """A known sequence. One with a name and no terms gives that name to the sequences of its label.
+
+    One that names its `file` replaces an earlier version of itself.
+    """
 
     label: str
     terms: Terms
     name: str = ""
+    file: str = ""
 
 
 def stored_terms(terms: Terms) -> Terms:

@@ -1,4 +1,6 @@
-from itertools import permutations
+from itertools import permutations, product
+from pathlib import Path
+from threading import Event, Thread
 
 import pytest
 
@@ -69,14 +71,57 @@ def test_what_a_killed_writer_left_is_removed(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == [FILE_NAME]
 
 
-def test_one_writer_does_not_undo_another(tmp_path):
-    def overtaken():
-        build_index(tmp_path, [Known("quick", (1, 2))])
-        yield Known("slow", (3, 4))
+def test_a_second_writer_waits_and_says_so(tmp_path, monkeypatch):
+    second, waits = Thread(target=build_index, args=(tmp_path, [Known("second", (1, 2))])), Event()
+    monkeypatch.setattr("nextterm.locking.note", lambda _: waits.set())
 
-    with pytest.raises(InputError, match="another process"):
-        build_index(tmp_path, overtaken())
-    assert held(tmp_path) == {("quick", (1, 2))}
+    def slow():
+        second.start()
+        assert waits.wait(60)
+        yield Known("first", (3, 4))
+
+    build_index(tmp_path, slow())
+    second.join()
+    assert held(tmp_path) == {("first", (3, 4)), ("second", (1, 2))}
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="only Linux lists what is mapped")
+def test_the_index_is_replaced_once_nothing_maps_it(tmp_path, monkeypatch, capsys):
+    build_index(tmp_path, [Known("old", (1, 2, 3))])
+    readers, replace = [Index(tmp_path)], Path.replace
+
+    def as_on_windows(scratch, target):
+        if str(target) not in Path("/proc/self/maps").read_text():
+            return replace(scratch, target)
+        readers.pop()
+        error = PermissionError(13, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert build_index(tmp_path, [Known("new", (4, 5, 6))]) == 2
+    assert "Waiting for other programs to close" in capsys.readouterr().err
+
+
+OLD = (3, 1, 4, 1, 5, 9, 2, 6)
+SLIPS = [(*OLD[:-1], 7), (8, *OLD[1:]), OLD[:3] + OLD[4:], (*OLD[:4], 0, *OLD[4:])]
+
+
+@pytest.mark.parametrize(
+    ("first_file", "new"),
+    [*product(["", "moved/t.csv", "t.csv"], SLIPS), ("t.csv", OLD[:-1]), ("t.csv", (7, 7, 7))],
+)
+def test_a_corrected_row_replaces_the_old_one(first_file, new, tmp_path):
+    build_index(tmp_path, [Known("t row 1", OLD, file=first_file), Known("t row 2", OLD, file=first_file)])
+    build_index(tmp_path, [Known("t row 1", new, file="t.csv")])
+    assert held(tmp_path) == {("t row 1", new), ("t row 2", OLD)}
+
+
+def test_another_table_of_the_same_name_replaces_nothing(tmp_path, noise):
+    tables = {file: [first, noise(), noise()] for file, first in (("a/t.csv", OLD), ("b/t.csv", SLIPS[0]))}
+    for file in [*tables, "a/t.csv"]:
+        build_index(tmp_path, [Known(f"t row {at}", row, file=file) for at, row in enumerate(tables[file])])
+    assert len(held(tmp_path)) == 6
 
 
 @pytest.mark.parametrize(

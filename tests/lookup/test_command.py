@@ -105,6 +105,13 @@ def test_indexing_the_rows_that_are_asked_changes_no_answer(index, tmp_path, noi
         assert load("quick").propose([row]) == before
 
 
+def test_a_corrected_table_is_indexed_again(index, tmp_path, noise):
+    for terms in (noise(), TERMS):
+        write_rows(tmp_path / "train.csv", {"1": terms})
+        assert index("train.csv").endswith("1 from train 1 different sequences 0 names")
+    assert source_of() == "train row 1"
+
+
 def test_with_nothing_indexed(index):
     assert index().startswith("Nothing is indexed")
     assert not user_index().exists()
