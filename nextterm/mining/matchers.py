@@ -87,7 +87,7 @@ MATCHERS = (
 )
 
 
-def _first_free_cell(program: Program) -> int:
+def first_free_cell(program: Program) -> int:
     """With indirect operands this is a guess, which the check on all terms settles."""
     highest = 0
     for op, target_mode, target, source_mode, source in program.code.tolist():
@@ -107,7 +107,7 @@ def hit_of(
     factor = next((Fraction(wanted, found) for found, wanted in pairs if found), None)
     instructions = to_line(Program(candidate.code, large=candidate.large))
     body = f"add $0,{candidate.offset - skip}; {instructions}; mov $0,${cell}"
-    free = max(_first_free_cell(candidate), cell + 1)
+    free = max(first_free_cell(candidate), cell + 1)
     return None if factor is None else Hit(body, free, stream, terms, skip, factor)
 
 

@@ -44,6 +44,7 @@ class Plan:
     corpus: Corpus = field(default_factory=Corpus)
     batch: Packed = field(default_factory=lambda: Packed.of([]))
     writer: Writer | None = None
+    keeps_corpus: bool = False  # a corpus program that gives a row as it is must never lose to a longer one
 
 
 class Round(NamedTuple):
@@ -69,8 +70,8 @@ class _Progress:
         self._translations: dict[int, list[str]] = {}
         self._parsed: dict[str, Program] = {}
 
-    def open_rows(self, fewest_terms: int) -> dict[int, Terms]:
-        done = {at for at, found in self.shortest.items() if found.score >= CONVINCING}
+    def open_rows(self, fewest_terms: int, reopen: bool) -> dict[int, Terms]:
+        done = {at for at, found in self.shortest.items() if found.score >= CONVINCING and not reopen}
         return {at: row for at, row in enumerate(self.rows) if at not in done and len(row) >= fewest_terms}
 
     def parents(self, wanted: Mapping[int, Terms]) -> Packed:
@@ -114,7 +115,8 @@ def _chunks(source: str, seed: int, count: int) -> list[Chunk]:
 
 def _name(rows: Sequence[Terms], plan: Plan) -> str:
     writer = plan.writer and (sha256(plan.writer.checkpoint), plan.writer.width)
-    digest = hashlib.sha256(repr((library_digest(), plan.mutants, plan.seconds, plan.seed, writer)).encode())
+    settings = (library_digest(), plan.mutants, plan.seconds, plan.seed, writer, plan.keeps_corpus)
+    digest = hashlib.sha256(repr(settings).encode())
     for terms in rows:
         digest.update(f"{join_terms(terms)};".encode())
     for packed in (plan.corpus.programs, plan.batch):
@@ -129,7 +131,9 @@ def mine(rows: Sequence[Terms], plan: Plan, store: Store, workers: Workers | Non
     with tempfile.TemporaryDirectory() as folder:
         corpus_path = hand_over(plan.corpus, Path(folder, "corpus"))
         for number, (source, count) in enumerate(_rounds(plan)):
-            if not (count and (wanted := progress.open_rows(1 if source == BATCH else FIRST_DEPTH + 1))):
+            directly = source == BATCH or (source == CORPUS and plan.keeps_corpus)
+            fewest_terms = 1 if source == BATCH else FIRST_DEPTH + 1
+            if not (count and (wanted := progress.open_rows(fewest_terms, reopen=directly))):
                 continue
             count, writer = (len(wanted), plan.writer) if source == TRANSLATION else (count, None)
             chunks = _chunks(source, 1 + number + 1000 * plan.seed if source == MUTATION else 0, count)
@@ -137,7 +141,7 @@ def mine(rows: Sequence[Terms], plan: Plan, store: Store, workers: Workers | Non
             if waiting := [chunk for chunk, haul in zip(chunks, hauls) if haul is None]:
                 own = plan.batch + starters() + progress.parents(wanted) if source == MUTATION else plan.batch
                 brief = hand_over(
-                    Brief(wanted, progress.wishes, own, plan.seconds), Path(folder, str(number))
+                    Brief(wanted, progress.wishes, own, plan.seconds, directly), Path(folder, str(number))
                 )
                 for at, haul in workers.each(partial(work, corpus_path, brief, writer), waiting, source):
                     store.add(run, repr(waiting[at]), haul, wanted)

@@ -1,8 +1,9 @@
 """Screens one chunk of candidates, and turns its hits into complete, checked and minimised programs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from nextterm.mining.kernel.keys import MOST_DIFFERENCES, SKIP
 from nextterm.mining.kernel.mutation import Pool, draw_one, room_for_mutants
 from nextterm.mining.kernel.screening import FAILURES, NEAREST, SHORTER_THAN, Scratch, screen
 from nextterm.mining.matchers import MATCHERS, Hit, Matcher, completed, hit_of
-from nextterm.mining.minimising import minimised
+from nextterm.mining.minimising import minimised, tidied
 from nextterm.mining.targets import build_table
 
 _FIRST_STEPS = {CORPUS: 10_000, TRANSLATION: 3_000, MUTATION: 1_000}  # for each term of the shortest key
@@ -85,7 +86,7 @@ class Prospector:
             wishes=self.wishes.copy(),
         )
 
-    def work(self, candidates: Candidates, chunk: Chunk) -> Haul:
+    def work(self, candidates: Candidates, chunk: Chunk, directly: bool = False) -> Haul:
         haul, scratch = Haul(), self._scratch(candidates.pool, chunk)
         steps = _FIRST_STEPS.get(chunk.source) or _limits(self.seconds, _USUAL_TERMS).steps
         limits = Limits(steps, max(steps * _WORK_A_STEP, 100_000), exact=chunk.source == BATCH)
@@ -98,7 +99,7 @@ class Prospector:
                 self._use_hits(
                     candidates.program(chunk.seed, at - 1, screening.LEAD), scratch, chunk.source, haul
                 )
-        if chunk.source == BATCH:
+        if directly:
             self._match_directly(candidates.parents, chunk, haul)
         for row, found in haul.found.items():
             best = dict.fromkeys(min(found, key=order) for order in ROLES.values())
@@ -169,15 +170,29 @@ class Prospector:
             rows.setdefault(terms[: screening.LEAD + 6], []).append(row)
         return rows
 
-    def _match_directly(self, batch: Packed, chunk: Chunk, haul: Haul) -> None:
-        """For the rows that the table cannot hold: short ones, constant ones and those that soon pass 64 bits."""
-        lengths = sorted(set(map(len, self._by_beginning)))
-        programs = [batch[at] for at in range(chunk.start, chunk.stop)]
-        self.machine.limits = _limits(self.seconds, _USUAL_TERMS)
+    def _beginning_rows(self, programs: list[Program]) -> Iterator[tuple[Program, int]]:
+        """Each program with each row that it begins. Most are told apart by a few terms, which cost least."""
+        beginnings, self.machine.limits = self._by_beginning, _limits(self.seconds, _USUAL_TERMS)
+        lengths = sorted(set(map(len, beginnings)))
+        for count in (1, 3):
+            starts = {beginning[:count] for beginning in beginnings}
+            results = self.machine.evaluate_many(programs, [count] * len(programs))
+            programs = [
+                result.program
+                for result in results
+                if any(result.terms[:length] in starts for length in range(1, count + 1))
+            ]
         for result in self.machine.evaluate_many(programs, [max(lengths, default=0)] * len(programs)):
             for beginning in {result.terms[:length] for length in lengths}:
-                for row in self._by_beginning.get(beginning, ()):
-                    if row not in haul.found:
-                        line = f"add $0,{result.start}; {to_line(batch.program(result.program.code, 0))}"
-                        if found := self._checked(parse_line(line), row, BATCH, "direct"):
-                            haul.found[row] = [found]
+                yield from ((result.program, row) for row in beginnings.get(beginning, ()))
+
+    def _match_directly(self, given: Packed, chunk: Chunk, haul: Haul) -> None:
+        """A hit may be completed to a longer program than the one that was given. The table also lacks some rows:
+        short ones, constant ones and those that soon pass 64 bits."""
+        for program, row in self._beginning_rows([given[at] for at in range(chunk.start, chunk.stop)]):
+            sizes = [found.instructions for found in haul.found.get(row, ())]
+            shifted = tidied(parse_line(f"add $0,{program.offset}; {to_line(replace(program, offset=0))}"))
+            if len(shifted) < min(sizes, default=inf) and (
+                found := self._checked(shifted, row, chunk.source, "direct")
+            ):
+                haul.found.setdefault(row, []).append(found)

@@ -14,6 +14,7 @@ from nextterm.loda.syntax import parse_line, to_line, to_text
 from nextterm.mining.corpus import Corpus
 from nextterm.mining.found import Found
 from nextterm.mining.minimising import tidied
+from nextterm.mining.portable import Porter
 
 _STEPS = 300_000_000  # for all further terms together, about two seconds
 
@@ -51,7 +52,10 @@ class ProgramRule(Rule):
         return f"a(n) is computed by the LODA program {line}" if line else "a(n) = n"
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        return to_text(self._program(offset)) if language == "loda" else None
+        if language != "loda":
+            return None
+        program = Porter(Corpus.load(self.corpus)).portable(self._program(offset), self.given + 1)
+        return None if program is None else to_text(program)
 
 
 def candidate_of(found: Found, given: int, corpus: Path | None) -> Candidate:

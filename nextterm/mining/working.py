@@ -30,6 +30,7 @@ class Brief:
     wishes: np.ndarray
     own: Packed
     seconds: float
+    directly: bool  # whether each candidate is also compared with the rows as it is
 
 
 def hand_over(value: Brief | Corpus, path: Path) -> Path:
@@ -94,8 +95,7 @@ def work(corpus_path: Path, brief_path: Path, writer: Writer | None, chunk: Chun
     if writer:
         haul = current.translated(writer, chunk)
     else:
-        haul = current.prospector.work(
-            current.without_corpus if chunk.source == BATCH else current.with_corpus, chunk
-        )
+        candidates = current.without_corpus if chunk.source == BATCH else current.with_corpus
+        haul = current.prospector.work(candidates, chunk, current.brief.directly)
     haul.cpu_seconds = time.process_time() - started
     return haul

@@ -1,6 +1,7 @@
 import json
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -19,7 +20,7 @@ from nextterm.mining.corpus import Corpus, Packed
 from nextterm.mining.found import Found, Haul
 from nextterm.mining.miner import Plan, mine
 from nextterm.mining.minimising import minimised, tidied
-from nextterm.mining.store import open_store
+from nextterm.mining.store import open_state, open_store
 
 # Leaves 3^n + n^3 + (n mod 3) in $0, and n^3 + (n mod 3) in $2.
 SOURCE = "mov $1,$0; mod $1,3; mov $2,$0; pow $2,3; add $2,$1; mov $1,3; pow $1,$0; mov $0,$2; add $0,$1"
@@ -137,6 +138,51 @@ def test_the_overwrite_policy(tmp_path, overwrite, kept):
             store.add(str(run), "chunk", Haul({0: [found]}), {0: (1, 2)})
             programs = store.programs((1, 2))
     assert [programs[role].line for role in ("shortest", "fastest")] == kept
+
+
+def test_a_damaged_state_is_begun_again_and_a_sound_one_is_kept(tmp_path):
+    path = tmp_path / "state"
+    with open_state(path) as store:
+        store.add("run", "chunk", Haul({0: [OLD]}), {0: (1, 2)})
+    whole = path.read_bytes()
+    for data in (whole, b"", whole[:5000], b"x" * 999, whole.replace(b'"line"', b'"li?e"')):
+        path.write_bytes(data)
+        with open_state(path) as store:
+            assert bool(store.finished("run", "chunk")) == bool(store.programs((1, 2))) == (data == whole)
+
+
+def test_writers_of_one_store_lose_nothing(tmp_path):
+    def write(number):
+        with open_store(tmp_path / "store") as store:
+            for row in range(5):
+                store.add(str(number), str(row), Haul({0: [OLD]}), {0: (number, row)})
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(4)))
+    with open_store(tmp_path / "store") as store:
+        assert all(store.programs((number, row)) for number in range(4) for row in range(5))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mov $1,3; pow $1,$0; mov $0,$1",
+        "mov $1,$0; mov $0,1; fac $0,$1",
+        "mov $1,$0; mul $0,2; bin $0,$1",
+        "mov $1,2; pow $1,$0; mul $0,$1",
+        "pow $0,3",
+    ],
+)
+@pytest.mark.parametrize("source", ["batch", "corpus"])
+def test_no_longer_program_is_stored_than_one_that_was_given(line, source, store, machine):
+    terms = machine.evaluate(parse_line(line), 15).terms
+    longer = f"add $0,1; {line}; mov $9,$0"
+    plan = batch(longer, line)
+    if source == "corpus":
+        corpus = Corpus.of([ProgramFile(999_999, line.replace("; ", "\n"))])
+        plan = replace(batch(longer), corpus=corpus, keeps_corpus=True)
+    list(mine([terms], plan, store))
+    assert store.programs(terms)["shortest"].instructions <= len(parse_line(line))
 
 
 def test_another_file_is_not_taken_for_a_store(tmp_path):
