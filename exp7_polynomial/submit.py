@@ -14,6 +14,7 @@ from nextterm.experiment.submitting import submit_options
 from nextterm.experiment.workspace import Experiment, stage
 from nextterm.neural.beam import Beam
 from nextterm.neural.polynomial_encoding import PolynomialEncoding
+from nextterm.neural.translation import Translator
 from nextterm.progress import note
 
 BEAM = Beam(width=3, margin=4)
@@ -27,9 +28,6 @@ class Expander:
         self.encoding = PolynomialEncoding(**self.checkpoint.description["encoding"])
 
     def expand(self, lines: list[str]) -> list[str]:
-        # Keras takes seconds to import, and a refused file should not.
-        from nextterm.neural.translation import Translator
-
         # A test line may be longer than any training line. It counts, as a wrong one.
         sources = [self.encoding.source(line[: self.encoding.longest]) for line in lines]
         found = Translator.load(self.checkpoint, self.path).translate(sources, BEAM)

@@ -18,7 +18,7 @@ from nextterm.formula.screening import Lead, Screen, misfits, polynomial_bases
 
 BANK_ROWS = 300_000
 LARGE_BANK_ROWS = 2_000_000
-LONG_SEARCH = 30.0  # seconds from which the large bank, and loading Keras for RnnWalker, are worth their time
+LONG_SEARCH = 30.0  # seconds from which the large bank and RnnWalker are worth their time
 ENUMERATION_SHARE = 0.8
 UNSTORED_SIZES = 2  # beyond the last size in the bank
 LARGEST_SIZE = 200

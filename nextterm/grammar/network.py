@@ -1,8 +1,9 @@
-"""The GRU behind RnnWalker. Importing this module imports Keras."""
+"""The GRU behind RnnWalker. It is small enough to learn on NumPy."""
 
 import numpy as np
 
-from nextterm.neural.backend import keras, layers, ops
+from nextterm.neural import gru, numpy_ops
+from nextterm.neural.adam import Adam
 
 CLOSED = -1e4  # added to the logit of a choice that is not open
 
@@ -10,43 +11,61 @@ CLOSED = -1e4  # added to the logit of a choice that is not open
 class Policy:
     """Gives logits for a choice from the choices before it and the slot of the grammar that it fills."""
 
-    def __init__(self, tokens: int, slots: int, units: int, learning_rate: float) -> None:
-        self.units = units
-        token_vectors = layers.Embedding(tokens + 1, units)
-        slot_vectors = layers.Embedding(slots, units)
-        gru = layers.GRU(units, return_sequences=True, use_cudnn=False)
-        self._head = layers.Dense(tokens)
+    def __init__(
+        self, tokens: int, slots: int, units: int, learning_rate: float, chance: np.random.Generator
+    ) -> None:
+        """At first all open choices are equally likely."""
+        self.units, self.learning_rate = units, learning_rate
+        shapes = [(tokens + 1, units), (slots, units), (units, 3 * units), (units, 3 * units), (2, 3 * units)]
+        self.weights = [chance.normal(0, units**-0.5, shape).astype(np.float32) for shape in shapes]
+        self.weights += [np.zeros((2 * units, tokens), np.float32), np.zeros(tokens, np.float32)]
+        self._tokens, self._slots, self._kernel, self._recurrent, self._bias, *self._head = self.weights
+        self._optimizer = Adam(self.weights, forgetting=0.001, floor=1e-7)
 
-        previous, slot = (keras.Input((None,), dtype="int32") for _ in range(2))
-        closed = keras.Input((None, tokens))
-        place = slot_vectors(slot)
+    def _embedded(self, previous: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        inputs = self._tokens[previous] + self._slots[slots]
+        return inputs, inputs @ self._kernel + self._bias[0]
+
+    def _logits(self, states: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # The slot also goes round the GRU, so that what suits a slot anywhere is learnt in a few steps.
-        logits = self._head(ops.concatenate([gru(token_vectors(previous) + place), place], axis=-1))
-        self._whole = keras.Model([previous, slot, closed], logits + CLOSED * closed)
-        loss = keras.losses.CategoricalCrossentropy(from_logits=True)
-        self._whole.compile(keras.optimizers.Adam(learning_rate), loss, jit_compile=False)
-        self._whole.optimizer.build(self._whole.trainable_variables)
-        self._new_optimizer = [variable.numpy() for variable in self._whole.optimizer.variables]
+        features = np.concatenate([states, self._slots[slots]], axis=-1)
+        return features @ self._head[0] + self._head[1], features
 
-        previous, slot = (keras.Input((), dtype="int32") for _ in range(2))
-        state = keras.Input((units,))
-        place = slot_vectors(slot)
-        after, _ = gru.cell(token_vectors(previous) + place, [state])
-        logits = self._head(ops.concatenate([after, place], axis=-1))
-        self._step = keras.Model([previous, slot, state], [logits, after])
-        self._step.jit_compile = False
-
-    def reset(self, chance: np.random.Generator) -> None:
-        """Draws new weights, with which all open choices are equally likely."""
-        shapes = [tuple(weight.shape) for weight in self._whole.weights]
-        self._whole.set_weights([chance.normal(0, self.units**-0.5, shape) for shape in shapes])
-        self._head.set_weights([np.zeros(weight.shape) for weight in self._head.weights])
-        self._whole.optimizer.set_weights(self._new_optimizer)
-
-    def step(self, previous: np.ndarray, slots: np.ndarray, state: np.ndarray) -> list[np.ndarray]:
+    def step(
+        self, previous: np.ndarray, slots: np.ndarray, state: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Logits (batch, tokens) and the next state (batch, units)."""
-        return self._step.predict_on_batch([previous, slots, state])
+        state = gru.step(
+            numpy_ops, self._embedded(previous, slots)[1], state, self._recurrent, self._bias[1]
+        )[0]
+        return self._logits(state, slots)[0], state
+
+    def gradients(self, previous: np.ndarray, slots: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
+        """Of the mean cross-entropy. `targets` (time, batch, tokens) are zero on closed choices and padding."""
+        inputs, projected = self._embedded(previous, slots)
+        start = np.zeros_like(inputs[0])
+        states, backward = gru.forward(numpy_ops, projected, start, self._recurrent, self._bias[1])
+        logits, features = self._logits(states, slots)
+        shares = numpy_ops.softmax(np.where(targets == 0, logits + CLOSED, logits))
+        d_logits = (shares * targets.sum(axis=-1, keepdims=True) - targets) / previous.size
+        d_states, d_places = np.split(d_logits @ self._head[0].T, 2, axis=-1)
+        d_projected, _, d_recurrent, d_bias = backward(d_states)
+        d_inputs = d_projected @ self._kernel.T
+        d_tokens, d_slots = np.zeros_like(self._tokens), np.zeros_like(self._slots)
+        np.add.at(d_tokens, previous, d_inputs)
+        np.add.at(d_slots, slots, d_inputs + d_places)
+        steps = (0, 1)
+        return [
+            d_tokens,
+            d_slots,
+            np.tensordot(inputs, d_projected, (steps, steps)),
+            d_recurrent,
+            np.stack([d_projected.sum(steps), d_bias]),
+            np.tensordot(features, d_logits, (steps, steps)),
+            d_logits.sum(steps),
+        ]
 
     def train(self, previous: np.ndarray, slots: np.ndarray, targets: np.ndarray) -> None:
-        """One step towards `targets` (batch, time, tokens), which are zero on closed choices and padding."""
-        self._whole.train_on_batch([previous, slots, (targets == 0).astype(np.float32)], targets)
+        # The mean of the gradients starts from zero, which this makes up for.
+        rate = self.learning_rate / (1 - 0.9 ** (self._optimizer.steps + 1))
+        self._optimizer.step(self.gradients(previous, slots, targets), rate)

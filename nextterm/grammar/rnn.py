@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from nextterm.grammar.network import Policy
 from nextterm.grammar.rules import Grammar, GrammarError
 from nextterm.grammar.walkers import Walker
 from nextterm.grammar.walks import Derivation, Walk
@@ -16,7 +18,6 @@ RANK_WEIGHT = 0.8  # of each of them, against the one before
 VARIATIONS = 0.75  # the share of samples that follow one of the best strings, but for a few choices
 REDRAWN = 2.5  # so many of its choices, on average
 FITTING_BATCH, FITTING_SPREAD = 64, 0.02
-TIME_MULTIPLE = 16  # batches are padded to few shapes
 
 
 class _Decision(NamedTuple):
@@ -47,21 +48,20 @@ class RnnWalker(Walker):
     ) -> None:
         if min(units, batch_size) < 1 or learning_rate <= 0 or not 0 < exploration <= 1:
             raise GrammarError("units, batch_size and learning_rate must be positive, exploration in (0, 1]")
-        from nextterm.grammar.network import Policy
 
         # A token is an alternative of a rule or a bin of a typed terminal.
         widths = {name: len(rows) for name, rows in grammar.rules.items()}
         widths |= {name: kind.bins for name, kind in grammar.types.items()}
         self._first_token = dict(zip(widths, accumulate(widths.values(), initial=0)))
         self._tokens = sum(widths.values())
-        self._policy = Policy(self._tokens, grammar.slots, units, learning_rate)
+        self._new_policy = partial(Policy, self._tokens, grammar.slots, units, learning_rate)
         self.batch_size, self.exploration = batch_size, exploration
         super().__init__(grammar, min_depth, max_depth, random_state, max_choices)
 
     def reset(self, random_state: int = 0) -> None:
         super().reset(random_state)
         self._noise = np.random.default_rng(self.chance.getrandbits(64))
-        self._policy.reset(self._noise)
+        self._policy = self._new_policy(self._noise)
         self._elite: list[tuple[float, Derivation]] = []
 
     def _open_tokens(self, walk: Walk) -> list[int]:
@@ -128,14 +128,14 @@ class RnnWalker(Walker):
     def _imitate(
         self, examples: Sequence[list[_Decision]], weights: Iterable[float], steps: int, spread: float
     ) -> None:
-        shape = (len(examples), (max(map(len, examples)) // TIME_MULTIPLE + 1) * TIME_MULTIPLE)
+        shape = (max(map(len, examples)) + 1, len(examples))
         previous, slots = np.full(shape, self._tokens, np.int32), np.zeros(shape, np.int32)
         targets = np.zeros((*shape, self._tokens), np.float32)
         for row, (decisions, weight) in enumerate(zip(examples, weights)):
             for time, decision in enumerate(decisions):
-                previous[row, time + 1], slots[row, time] = decision.token, decision.slot
-                targets[row, time, decision.open] = weight * spread / len(decision.open)
-                targets[row, time, decision.token] += weight * (1 - spread)
+                previous[time + 1, row], slots[time, row] = decision.token, decision.slot
+                targets[time, row, decision.open] = weight * spread / len(decision.open)
+                targets[time, row, decision.token] += weight * (1 - spread)
         for _ in range(steps):
             self._policy.train(previous, slots, targets)
 
@@ -161,5 +161,4 @@ class RnnWalker(Walker):
         self._elite = list(by_score.items())[:ELITE]
         if len(self._elite) > 1:
             examples = [self._decisions(derivation) for _, derivation in self._elite]
-            examples += [[]] * (ELITE - len(examples))
             self._imitate(examples, [RANK_WEIGHT**rank for rank in range(ELITE)], 1, self.exploration)

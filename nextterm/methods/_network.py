@@ -2,25 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import Candidate, InputError, Terms
-from nextterm.neural.batching import by_length
+from nextterm.neural.language_model import LanguageModel
 from nextterm.neural.recipe import Encoding
+
+_ROWS = 128  # in a batch; fewer leave the matrix products waiting for memory
 
 
 class NetworkMethod[AnEncoding: Encoding](ABC):
-    batch_tokens: int
-
     def __init__(self, path: Path, encoding: type[AnEncoding]) -> None:
         checkpoint = Checkpoint.load(path, encoding.kind)
-        # Keras takes seconds to import, so only a process that predicts does it.
-        from nextterm.neural.language_model import Reader
-
         try:
             self.encoding = encoding(**checkpoint.description["settings"]["encoding"])
-            self.reader = Reader(self.encoding, checkpoint, path)
+            self.model = LanguageModel.load(self.encoding, checkpoint, path)
         except KeyError, TypeError:
             raise InputError(f"{path}: its settings are not those of {encoding.kind}") from None
 
@@ -30,8 +28,9 @@ class NetworkMethod[AnEncoding: Encoding](ABC):
 
     def propose(self, rows: Sequence[Terms]) -> list[list[Candidate]]:
         found: dict[int, list[Candidate]] = {}
-        for batch in by_length([self.encoding.length(row) for row in rows], self.batch_tokens):
-            found.update(zip(batch.members, self.propose_batch([rows[member] for member in batch.members])))
+        by_length = sorted(range(len(rows)), key=lambda at: self.encoding.length(rows[at]))
+        for batch in batched(by_length, _ROWS, strict=False):
+            found.update(zip(batch, self.propose_batch([rows[at] for at in batch])))
         return [found[at] for at in range(len(rows))]
 
 

@@ -15,11 +15,9 @@ BEAM = Beam(width=8, margin=6, floor=-16)
 
 
 class DigitMethod(NetworkMethod[DigitEncoding]):
-    batch_tokens = 20_000
-
     def propose_batch(self, rows: list[Terms]) -> list[list[Candidate]]:
         encoded = self.encoding.encode(rows)
-        first, states = self.reader.read(encoded.facts, encoded.lengths)
+        first, states = self.model.read(encoded.facts, encoded.lengths)
         guides = encoded.next_guides
 
         def step(row: np.ndarray, tokens: np.ndarray, cache: Cache) -> tuple[np.ndarray, Cache]:
@@ -30,7 +28,7 @@ class DigitMethod(NetworkMethod[DigitEncoding]):
             following = cache[0] & (passed == tokens[:, -1:])
             places = np.full(len(row), place)
             facts = digit_facts(tokens[:, -1], places, encoded.next_where[row], coming, following)
-            log_probabilities, after = self.reader.read(facts[None], np.ones(len(row), int), cache[1:])
+            log_probabilities, after = self.model.read(facts[None], np.ones(len(row), int), cache[1:])
             return self._well_formed(log_probabilities, tokens), (following, *after)
 
         longest = np.array([3 * len(self.encoding.spell(max(row[-9:], key=abs))) + 30 for row in rows])

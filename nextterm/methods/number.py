@@ -14,11 +14,9 @@ _LIKELIEST_MOVES = 200
 
 
 class NumberMethod(NetworkMethod[NumberEncoding]):
-    batch_tokens = 6000
-
     def propose_batch(self, rows: list[Terms]) -> list[list[Candidate]]:
         encoded = self.encoding.encode(rows)
-        log_probabilities, _ = self.reader.read(encoded.facts, encoded.lengths)
+        log_probabilities, _ = self.model.read(encoded.facts, encoded.lengths)
         anchors, offsets = encoded.class_values()
         return [_by_value(each, row, offsets) for each, row in zip(log_probabilities, anchors)]
 

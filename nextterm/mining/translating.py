@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError, Terms
 from nextterm.neural.beam import Beam
 from nextterm.neural.program_encoding import ProgramEncoding
-
-if TYPE_CHECKING:
-    from nextterm.neural.translation import Translator
+from nextterm.neural.translation import Translator
 
 WIDEST = 240
 _NOISE = 0.5
@@ -21,9 +18,6 @@ _NOISE = 0.5
 @lru_cache(maxsize=1)
 def _loaded(path: Path, _changed: int) -> tuple[ProgramEncoding, Translator]:
     checkpoint = Checkpoint.load(path, ProgramEncoding.kind)
-    # Keras takes seconds to import, so only a process that translates does it.
-    from nextterm.neural.translation import Translator
-
     try:
         return ProgramEncoding(**checkpoint.description["encoding"]), Translator.load(checkpoint, path)
     except KeyError, TypeError:

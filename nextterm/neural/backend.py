@@ -1,9 +1,11 @@
-"""Keras, imported without its libraries' log lines. Networks use `keras.ops` alone, so JAX works too."""
+"""Keras, which only training needs, without its libraries' log lines. It may run on TensorFlow or JAX."""
 
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from nextterm.core import InputError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
@@ -22,10 +24,16 @@ def _without_standard_error() -> Iterator[None]:
         os.close(saved)
 
 
-with _without_standard_error():
-    import keras
-    from keras import layers, ops
+try:
+    with _without_standard_error():
+        import keras
+        from keras import ops
+except ModuleNotFoundError as error:
+    raise InputError(
+        f"training needs {error.name}: install Python 3.14, the newest that TensorFlow has a build for, "
+        "then remove .venv and run make again, or pip install '.[train]' with it"
+    ) from None
 
 logging.getLogger("tensorflow").setLevel(logging.ERROR)
 
-__all__ = ["keras", "layers", "ops"]
+__all__ = ["keras", "ops"]

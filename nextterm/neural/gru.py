@@ -1,65 +1,44 @@
-"""A GRU layer for CPUs.
+"""The recurrence of a GRU and its gradient, on `keras.ops` or NumPy. Arrays are (steps, rows, width).
 
 It computes what `keras.layers.GRU` does, from weights of the same layout. Keras's layer multiplies by the
 input kernel, and adds up both kernels' gradients, at every step. Here those are three large products
 outside the loop, which leaves one small product a step in each direction.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from nextterm.neural.backend import layers, ops
-
 Tensor = Any
+Tensors = tuple[Tensor, ...]
 
 
-class GRU(layers.Layer):
-    """Maps inputs (time, batch, features) and a state (batch, units) to the state after every step."""
-
-    def __init__(self, units: int, **options: Any) -> None:
-        super().__init__(**options)
-        self.units = units
-
-    def build(self, inputs_shape: tuple[int, ...]) -> None:
-        width = 3 * self.units
-        self.kernel = self.add_weight((inputs_shape[-1], width), "glorot_uniform", name="kernel")
-        self.recurrent = self.add_weight((self.units, width), "glorot_uniform", name="recurrent")
-        self.bias = self.add_weight((2, width), "zeros", name="bias")
-
-    def compute_output_shape(self, inputs_shape: tuple[int, ...]) -> tuple[int, ...]:
-        return (*inputs_shape[:2], self.units)
-
-    def call(self, inputs: Tensor, state: Tensor) -> Tensor:
-        flat = ops.matmul(ops.reshape(inputs, (-1, inputs.shape[-1])), self.kernel) + self.bias[0]
-        projected = ops.reshape(flat, (-1, ops.shape(inputs)[1], 3 * self.units))
-        # Slicing reads the variable here; a custom gradient must see plain tensors.
-        return _recur(projected, state, self.recurrent[:], self.bias[1])
-
-
-def _gates(projected: Tensor, recurred: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def step(ops: Any, projected: Tensor, state: Tensor, kernel: Tensor, bias: Tensor) -> Tensors:
+    """The next state, and then the gates. `projected` is the input times the input kernel, with its bias."""
     input_keep, input_reset, input_fresh = ops.split(projected, 3, axis=-1)
-    state_keep, state_reset, state_fresh = ops.split(recurred, 3, axis=-1)
+    state_keep, state_reset, state_fresh = ops.split(ops.matmul(state, kernel) + bias, 3, axis=-1)
     keep, reset = ops.sigmoid(input_keep + state_keep), ops.sigmoid(input_reset + state_reset)
     gated = reset * state_fresh
-    return keep, reset, ops.tanh(input_fresh + gated), gated
+    fresh = ops.tanh(input_fresh + gated)
+    return fresh + keep * (state - fresh), keep, reset, fresh, gated
 
 
-@ops.custom_gradient
-def _recur(projected: Tensor, start: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+def forward(
+    ops: Any, projected: Tensor, start: Tensor, kernel: Tensor, bias: Tensor
+) -> tuple[Tensor, Callable[[Tensor], Tensors]]:
+    """The state after each step, and the function from its gradient to those of the four arguments."""
+
     # `ops.scan` stacks only what it carries, so the gates ride along in the carry.
-    def step(carry: tuple[Tensor, ...], inputs: Tensor) -> tuple[Any, Any]:
-        state = carry[0]
-        keep, reset, fresh, gated = _gates(inputs, ops.matmul(state, kernel) + bias)
-        after = (fresh + keep * (state - fresh), keep, reset, fresh, gated)
+    def step_on(carry: Tensors, inputs: Tensor) -> tuple[Tensors, Tensors]:
+        after = step(ops, inputs, carry[0], kernel, bias)
         return after, after
 
-    _, (states, *gates) = ops.scan(step, (start,) * 5, projected)
+    _, (states, *gates) = ops.scan(step_on, (start,) * 5, projected)
 
-    def gradient(*args: Any, upstream: Tensor = None) -> tuple[Tensor, ...]:
-        upstream = args[-1] if upstream is None else upstream
+    def gradients(upstream: Tensor) -> Tensors:
         before = ops.concatenate([start[None], states[:-1]])
         transposed = ops.transpose(kernel)
 
-        def step_back(carry: tuple[Tensor, ...], at: Tensor) -> tuple[Any, Any]:
+        def step_back(carry: Tensors, at: Tensor) -> tuple[Tensors, Tensors]:
             from_above, state, keep, reset, fresh, gated = (each[at] for each in (upstream, before, *gates))
             d_state = carry[0] + from_above
             d_mix = d_state * (1 - keep)
@@ -80,4 +59,4 @@ def _recur(projected: Tensor, start: Tensor, kernel: Tensor, bias: Tensor) -> Te
         d_bias = ops.cast(ops.sum(ops.cast(d_flat, "float32"), axis=0), bias.dtype)
         return d_projected, d_start, d_kernel, d_bias
 
-    return states, gradient
+    return states, gradients

@@ -6,57 +6,77 @@ are time-major, (steps, rows, width), and padded at the end with zeros.
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import Terms
-from nextterm.neural.backend import keras, layers, ops
-from nextterm.neural.gru import GRU, Tensor
+from nextterm.neural.engine import Engine, Stored, Tensor
+from nextterm.neural.layers import Dense, Gru, LayerNorm
 from nextterm.neural.recipe import Encoding, Schedule, Size
-from nextterm.neural.training import Task, Trainer, fastest_precision
-from nextterm.neural.weights import unpack_weights
+
+if TYPE_CHECKING:
+    from nextterm.neural.training import Trainer
 
 States = tuple[np.ndarray, ...]
+_LONGEST_STRETCH = 16  # steps read at once, which bounds the memory
 
 
-class LanguageModel(keras.Model):
+class LanguageModel:
     """Embedding, GRU, dropout, GRU, dropout, and a dense output at every step."""
 
-    def __init__(self, encoding: Encoding, size: Size) -> None:
-        super().__init__()
+    def __init__(self, engine: Engine, encoding: Encoding, size: Size) -> None:
         example = encoding.encode([(0,)])
-        self.units = size.units
+        self.engine, self.units = engine, size.units
         # A product with a 0/1 vector sums the embeddings of the facts that hold.
-        self.embedding = layers.Dense(size.embedding, kernel_initializer="random_normal")
-        self.embedding_norm = layers.LayerNormalization()
-        self.grus = [GRU(size.units), GRU(size.units)]
-        self.dropouts = [layers.Dropout(size.dropout), layers.Dropout(size.dropout)]
-        self.head = layers.Dense(example.targets.shape[-1], kernel_initializer="zeros")
-        self(example.facts)
+        self.embedding = Dense(engine, example.facts.shape[-1], size.embedding, 0.05, biased=True)
+        self.embedding_norm = LayerNorm(engine, size.embedding)
+        self.grus = [Gru(engine, size.embedding, size.units), Gru(engine, size.units, size.units)]
+        self.head = Dense(engine, size.units, example.targets.shape[-1], "zeros", biased=True)
 
-    def recur(self, facts: Tensor, states: Tensor, training: bool = False) -> tuple[Tensor, list[Tensor]]:
+    @staticmethod
+    def load(encoding: Encoding, checkpoint: Checkpoint, path: Path) -> LanguageModel:
+        with Stored(checkpoint, path) as engine:
+            return LanguageModel(engine, encoding, Size(**checkpoint.description["settings"]["size"]))
+
+    def _recur(self, facts: Tensor, states: Tensor = None) -> tuple[Tensor, Tensor, Tensor]:
         """What the output layer reads, and each GRU's state, after every step."""
-        flat = ops.cast(ops.reshape(facts, (-1, facts.shape[-1])), self.compute_dtype)
+        engine, ops = self.engine, self.engine.ops
+        rows = ops.shape(facts)[1]
+        states = states or [ops.zeros((rows, self.units), engine.dtype)] * 2
+        flat = ops.cast(ops.reshape(facts, (-1, facts.shape[-1])), engine.dtype)
         embedded = self.embedding_norm(self.embedding(flat))
-        lower = self.grus[0](ops.reshape(embedded, (-1, ops.shape(facts)[1], embedded.shape[-1])), states[0])
-        passed = self.dropouts[0](lower, training=training)
+        lower = self.grus[0](ops.reshape(embedded, (-1, rows, embedded.shape[-1])), states[0])
+        passed = engine.dropout(lower)
         upper = self.grus[1](passed, states[1])
-        return passed + self.dropouts[1](upper, training=training), [lower, upper]
+        return passed + engine.dropout(upper), lower, upper
 
-    def call(self, facts: Tensor, training: bool = False) -> Tensor:
-        start = ops.zeros((ops.shape(facts)[1], self.units), self.compute_dtype)
-        outputs, _ = self.recur(facts, [start, start], training)
-        return self.head(ops.reshape(outputs, (-1, self.units)))
+    def logits(self, facts: Tensor) -> Tensor:
+        return self.head(self.engine.ops.reshape(self._recur(facts)[0], (-1, self.units)))
 
-    def compute_loss(self, x: Any = None, y: Any = None, y_pred: Any = None, *_: Any, **__: Any) -> Tensor:
+    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         """Minus the log of the probability that all right classes have together, a step."""
-        right = ops.cast(ops.reshape(y, (-1, y.shape[-1])), "float32")
-        probability = ops.sum(ops.softmax(ops.cast(y_pred, "float32")) * right, axis=-1)
+        ops = self.engine.ops
+        right = ops.cast(ops.reshape(targets, (-1, targets.shape[-1])), "float32")
+        probability = ops.sum(ops.softmax(logits) * right, axis=-1)
         real = ops.max(right, axis=-1)
         return -ops.sum(real * ops.log(probability + 1e-20)) / ops.maximum(ops.sum(real), 1)
+
+    def read(
+        self, facts: np.ndarray, lengths: np.ndarray, states: States | None = None
+    ) -> tuple[np.ndarray, States]:
+        """From carried states, each row's log-probabilities and states after its last real step."""
+        outputs = np.zeros((len(lengths), self.units), np.float32)
+        after = [each.copy() for each in states or (outputs, outputs)]
+        # A stretch ends where a row does, so that no padding is computed.
+        for start, end in pairwise(sorted({*range(0, lengths.max(), _LONGEST_STRETCH), *lengths.tolist()})):
+            rows = np.flatnonzero(lengths >= end)
+            stretch = self._recur(facts[start:end, rows], [each[rows] for each in after])
+            outputs[rows], after[0][rows], after[1][rows] = (steps[-1] for steps in stretch)
+        return self.engine.ops.log_softmax(self.head(outputs)), tuple(after)
 
 
 def trainer(
@@ -68,51 +88,16 @@ def trainer(
     description: dict[str, Any],
 ) -> Trainer[Terms]:
     """A new model, ready to train. The first few sequences are held out to pick its best weights."""
+    from nextterm.neural.training import Task, Trainer, new_model
 
     def encode(rows: list[Terms], steps: int) -> tuple[np.ndarray, np.ndarray]:
         encoded = encoding.encode(rows, steps)
         return encoded.facts, encoded.targets
 
-    keras.utils.set_random_seed(schedule.seed)
-    with fastest_precision():
-        model = LanguageModel(encoding, size)
+    model = new_model(lambda engine: LanguageModel(engine, encoding, size), size.dropout, schedule.seed)
     held = min(len(sequences) // 20 + 1, 600)
     task = Task(sequences[held:], sequences[:held], encoding.length, encode)
     settings = {"encoding": asdict(encoding), "size": asdict(size)}
     return Trainer(
         model, task, schedule, folder, {"kind": encoding.kind, "settings": settings, **description}
     )
-
-
-class Reader:
-    """Runs a trained language model forward from carried states."""
-
-    def __init__(self, encoding: Encoding, checkpoint: Checkpoint, path: Path) -> None:
-        self.model = LanguageModel(encoding, Size(**checkpoint.description["settings"]["size"]))
-        unpack_weights(self.model, checkpoint, path)
-        self._last_step = LastStep(self.model)
-
-    def read(
-        self, facts: np.ndarray, lengths: np.ndarray, states: States | None = None
-    ) -> tuple[np.ndarray, States]:
-        """Each row's log-probabilities and states after its last real step."""
-        rows = facts.shape[1]
-        states = states or (np.zeros((rows, self.model.units), np.float32),) * 2
-        last = ((lengths - 1) * rows + np.arange(rows)).astype(np.int32)
-        log_probabilities, *after = self._last_step.predict_on_batch((facts, last, *states))
-        return log_probabilities, tuple(after)
-
-
-class LastStep(keras.Model):
-    def __init__(self, model: LanguageModel) -> None:
-        super().__init__()
-        self.model = model
-        self.built = True
-
-    def call(self, inputs: Tensor) -> Tensor:
-        facts, last, *states = inputs
-        outputs, states = self.model.recur(facts, states)
-        outputs, *states = (
-            ops.take(ops.reshape(steps, (-1, self.model.units)), last, axis=0) for steps in (outputs, *states)
-        )
-        return (ops.log_softmax(self.model.head(outputs)), *states)

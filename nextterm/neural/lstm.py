@@ -3,80 +3,83 @@
 The decoder is not fed its last attention vector, so that training runs each layer over all steps at once.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
 
-from nextterm.neural.backend import layers, ops
-from nextterm.neural.gru import Tensor
+from nextterm.neural.engine import Engine, Tensor
+from nextterm.neural.layers import Dense, Lstm
 from nextterm.neural.recipe import LstmSize
 from nextterm.neural.seq2seq import Embedding, Seq2Seq, is_real, padding_of
 
-# Keras warns that an LSTM does not pass its mask on. Here each one is given the mask.
-warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
-
 
 class LuongLstm(Seq2Seq):
-    def __init__(self, size: LstmSize, source_tokens: int, target_tokens: int, longest: int) -> None:
-        super().__init__()
-        self.size, self.longest, whole = size, longest, {"return_sequences": True, "return_state": True}
+    def __init__(
+        self, engine: Engine, size: LstmSize, source_tokens: int, target_tokens: int, longest: int
+    ) -> None:
+        self.engine, self.ops, self.units = engine, engine.ops, (units := size.units)
+        self.target_tokens, self.longest = target_tokens, longest
+        self.scale = engine.weight("scale", (1,), "ones")
         # An LSTM knows its place, so all steps share one.
-        self.source_embedding = Embedding(source_tokens, 1, size.units)
-        self.target_embedding = Embedding(target_tokens, 1, size.units)
-        self.encoder = [
-            layers.Bidirectional(layers.LSTM(size.units // 2, **whole)) for _ in range(size.layers)
-        ]
-        self.decoder = [layers.LSTM(size.units, **whole) for _ in range(size.layers)]
-        self.keys = layers.Dense(size.units, use_bias=False)
-        self.scale = self.add_weight((1,), "ones", name="scale")
-        self.combine = layers.Dense(size.units, "tanh", use_bias=False)
-        self.dropout = layers.Dropout(size.dropout)
-        self.head = layers.Dense(target_tokens, use_bias=False, name="head")
-        self.built = True
-        self((ops.ones((1, 2), "int32"),) * 2)
+        self.source_embedding = Embedding(engine, source_tokens, 1, units)
+        self.target_embedding = Embedding(engine, target_tokens, 1, units)
+        self.encoder = [[Lstm(engine, units, units // 2) for _ in range(2)] for _ in range(size.layers)]
+        self.decoder = [Lstm(engine, units, units) for _ in range(size.layers)]
+        self.keys, self.combine = Dense(engine, units, units), Dense(engine, 2 * units, units)
+        self.head = Dense(engine, units, target_tokens, name="head")
 
     def _embedded(self, embedding: Embedding, tokens: Tensor) -> Tensor:
-        flat = embedding(tokens, ops.zeros((1,), "int32"))
-        return ops.reshape(flat, (ops.shape(tokens)[0], -1, self.size.units))
+        """As (steps, rows, units), which the LSTMs read."""
+        flat = embedding(self.ops.swapaxes(tokens, 0, 1), self.ops.zeros((1,), "int32"))
+        return self._in_rows(flat, self.ops.shape(tokens)[1])
 
-    def encode(self, source: Tensor, training: bool = False) -> list[Tensor]:
+    def _in_rows(self, flat: Tensor, rows: Tensor) -> Tensor:
+        return self.ops.reshape(flat, (rows, -1, self.units))
+
+    def _flat(self, outputs: Tensor) -> Tensor:
+        """One row's steps after another's."""
+        return self.ops.reshape(self.ops.swapaxes(outputs, 0, 1), (-1, self.units))
+
+    def encode(self, source: Tensor) -> list[Tensor]:
         """The keys, the values, and then the output and the cell with which each layer of the decoder starts."""
-        outputs, states = self._embedded(self.source_embedding, source), []
-        for layer in self.encoder:
-            outputs, *ends = layer(self.dropout(outputs, training=training), mask=is_real(source))
-            states += [ops.concatenate(ends[at::2], axis=1) for at in (0, 1)]
-        return [self.keys(outputs) * self.scale, outputs, *states]
+        ops, rows = self.ops, self.ops.shape(source)[0]
+        outputs, real = self._embedded(self.source_embedding, source), ops.transpose(is_real(source))
+        start, states = [ops.zeros((rows, self.units // 2), self.engine.dtype)] * 2, []
+        for forward, backward in self.encoder:
+            inputs = self.engine.dropout(outputs)
+            halves, ends = zip(forward(inputs, start, real), backward(inputs, start, real, reverse=True))
+            outputs = ops.concatenate(halves, axis=2)
+            states += [ops.concatenate(parts, axis=1) for parts in zip(*ends)]
+        flat = self._flat(outputs)
+        return [self._in_rows(self.keys(flat) * self.scale, rows), self._in_rows(flat, rows), *states]
 
     def first_cache(self, memories: Any) -> tuple[np.ndarray, ...]:
         return tuple(memories[2:])
 
-    def _context(self, queries: Tensor, source: Tensor, memories: Tensor) -> Tensor:
+    def _decoded(self, target: Tensor, states: Tensor) -> tuple[Tensor, list[Tensor]]:
+        outputs, after = self._embedded(self.target_embedding, target), []
+        for at, layer in enumerate(self.decoder):
+            outputs, state = layer(self.engine.dropout(outputs), states[2 * at : 2 * at + 2])
+            after += state
+        return self._flat(outputs), after
+
+    def _context(self, flat: Tensor, source: Tensor, memories: Tensor) -> Tensor:
+        ops, queries = self.ops, self._in_rows(flat, self.ops.shape(source)[0])
         scores = ops.cast(ops.matmul(queries, ops.swapaxes(memories[0], 1, 2)), "float32")
-        shares = ops.cast(ops.softmax(scores + padding_of(source)[:, 0]), queries.dtype)
-        return ops.reshape(ops.matmul(shares, memories[1]), (-1, self.size.units))
+        shares = ops.cast(ops.softmax(scores + padding_of(self.engine, source)[:, 0]), self.engine.dtype)
+        return ops.reshape(ops.matmul(shares, memories[1]), (-1, self.units))
 
     def _logits(self, flat: Tensor, context: Tensor) -> Tensor:
-        return self.head(self.combine(ops.concatenate([flat, context], axis=1)))
+        return self.head(self.ops.tanh(self.combine(self.ops.concatenate([flat, context], axis=1))))
 
-    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+    def logits(self, inputs: Tensor) -> Tensor:
         source, target = inputs
-        memories, outputs = self.encode(source, training), self._embedded(self.target_embedding, target)
-        for at, layer in enumerate(self.decoder, 1):
-            start = memories[2 * at : 2 * at + 2]
-            outputs = layer(self.dropout(outputs, training=training), initial_state=start)[0]
-        return self._logits(
-            ops.reshape(outputs, (-1, self.size.units)), self._context(outputs, source, memories)
-        )
+        memories = self.encode(source)
+        flat, _ = self._decoded(target, memories[2:])
+        return self._logits(flat, self._context(flat, source, memories))
 
     def step(
         self, source: Tensor, memories: Tensor, seating: Tensor, tokens: Tensor, cache: Tensor
     ) -> tuple[Tensor, list[Tensor]]:
-        (seated, seats), after = seating, []
-        flat = self._embedded(self.target_embedding, tokens)[:, 0]
-        for at, layer in enumerate(self.decoder):
-            flat, states = layer.cell(flat, cache[2 * at : 2 * at + 2])
-            after += states
-        by_row = ops.reshape(ops.take(flat, seated, axis=0), (ops.shape(source)[0], -1, self.size.units))
-        context = ops.take(self._context(by_row, source, memories), seats, axis=0)
-        return ops.log_softmax(self._logits(flat, context)), after
+        (seated, seats), (flat, after) = seating, self._decoded(tokens[:, None], cache)
+        return self._logits(flat, self._context(flat[seated], source, memories)[seats]), after

@@ -3,7 +3,6 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,9 @@ import numpy as np
 from nextterm.checkpoint import Checkpoint
 from nextterm.neural.backend import keras
 from nextterm.neural.batching import Batch, by_length
+from nextterm.neural.engine import Engine
 from nextterm.neural.recipe import Schedule
+from nextterm.neural.trainable import Network, Trainable
 from nextterm.neural.weights import pack_weights
 from nextterm.progress import note, progress_bar
 
@@ -37,15 +38,11 @@ class Log:
     curve: list[dict[str, float]] = field(default_factory=list)
 
 
-@contextmanager
-def fastest_precision() -> Iterator[None]:
-    """Models built in this block multiply in bfloat16 if the CPU can, which trains 1.6 times as fast."""
+def new_model(build: Callable[[Engine], Network], dropout: float, seed: int) -> Trainable:
+    """It multiplies in bfloat16 if the CPU can, which trains 1.6 times as fast."""
+    keras.utils.set_random_seed(seed)
     native = np._core._multiarray_umath.__cpu_features__.get("AVX512BF16")  # type: ignore[attr-defined]
-    keras.config.set_dtype_policy("mixed_bfloat16" if native else "float32")
-    try:
-        yield
-    finally:
-        keras.config.set_dtype_policy("float32")
+    return Trainable(build, dropout, dtype="mixed_bfloat16" if native else "float32")
 
 
 def _optimizer(schedule: Schedule) -> keras.Optimizer:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from nextterm.neural.backend import layers, ops
-from nextterm.neural.gru import Tensor
+from nextterm.neural.engine import Engine, Tensor
+from nextterm.neural.layers import Dense, normalised
 from nextterm.neural.recipe import TransformerSize
-from nextterm.neural.seq2seq import HIDDEN, Embedding, Seq2Seq, padding_of
+from nextterm.neural.seq2seq import Embedding, Seq2Seq, hiding, padding_of
 
 Attend = Callable[[Tensor], Tensor]
 
@@ -20,116 +20,108 @@ Attend = Callable[[Tensor], Tensor]
 warnings.filterwarnings("ignore", "You are using a softmax over axis")
 
 
-def _dense(units: int, **options: Any) -> layers.Dense:
-    return layers.Dense(units, use_bias=False, **options)
-
-
-def _normalised(flat: Tensor) -> Tensor:
-    """With no gain of its own: the dense layer that follows can learn one."""
-    return flat * ops.rsqrt(ops.mean(flat * flat, axis=-1, keepdims=True) + 1e-6)
-
-
-class Block(layers.Layer):
+class Block:
     """Attention to its own side, then in the decoder to the source, then a feed-forward layer."""
 
-    def __init__(self, size: TransformerSize, decodes: bool) -> None:
-        super().__init__()
-        self.own, self.own_out = _dense(3 * size.width), _dense(size.width, kernel_initializer="zeros")
-        self.widen = _dense(size.feed_forward, activation="relu")
-        self.narrow = _dense(size.width, kernel_initializer="zeros")
-        self.dropout = layers.Dropout(size.dropout)
+    def __init__(self, engine: Engine, size: TransformerSize, decodes: bool) -> None:
+        self.engine, width = engine, size.width
+        self.own, self.own_out = Dense(engine, width, 3 * width), Dense(engine, width, width, "zeros")
+        self.widen = Dense(engine, width, size.feed_forward)
+        self.narrow = Dense(engine, size.feed_forward, width, "zeros")
         if decodes:
-            self.query, self.memory = _dense(size.width), _dense(2 * size.width)
-            self.source_out = _dense(size.width, kernel_initializer="zeros")
-        self.built = True
+            self.query, self.memory = Dense(engine, width, width), Dense(engine, width, 2 * width)
+            self.source_out = Dense(engine, width, width, "zeros")
 
-    def run(self, flat: Tensor, to_own: Attend, to_source: Attend | None, training: bool) -> Tensor:
+    def __call__(self, flat: Tensor, to_own: Attend, to_source: Attend | None = None) -> Tensor:
         """`to_own` is given queries, keys and values side by side; `to_source` is given queries."""
-        flat += self.dropout(self.own_out(to_own(self.own(_normalised(flat)))), training=training)
+
+        def added(flat: Tensor, into: Dense, between: Attend, out: Dense) -> Tensor:
+            # The norm has no gain of its own: the dense layer that follows can learn one.
+            return flat + self.engine.dropout(out(between(into(normalised(self.engine, flat)))))
+
+        flat = added(flat, self.own, to_own, self.own_out)
         if to_source:
-            flat += self.dropout(self.source_out(to_source(self.query(_normalised(flat)))), training=training)
-        return flat + self.dropout(self.narrow(self.widen(_normalised(flat))), training=training)
+            flat = added(flat, self.query, to_source, self.source_out)
+        return added(flat, self.widen, self.engine.ops.relu, self.narrow)
 
 
 class Transformer(Seq2Seq):
-    def __init__(self, size: TransformerSize, source_tokens: int, target_tokens: int, longest: int) -> None:
-        super().__init__()
-        self.size, self.longest = size, longest
-        self.source_embedding = Embedding(source_tokens, longest, size.width)
-        self.target_embedding = Embedding(target_tokens, longest, size.width)
-        self.encoder = [Block(size, decodes=False) for _ in range(size.encoder_layers)]
-        self.decoder = [Block(size, decodes=True) for _ in range(size.decoder_layers)]
-        self.head = _dense(target_tokens, kernel_initializer="zeros", name="head")
-        self.built = True
-        self((ops.ones((1, 1), "int32"),) * 2)
+    def __init__(
+        self, engine: Engine, size: TransformerSize, source_tokens: int, target_tokens: int, longest: int
+    ) -> None:
+        self.engine, self.ops, self.size = engine, engine.ops, size
+        self.target_tokens, self.longest = target_tokens, longest
+        self.source_embedding = Embedding(engine, source_tokens, longest, size.width)
+        self.target_embedding = Embedding(engine, target_tokens, longest, size.width)
+        self.encoder = [Block(engine, size, decodes=False) for _ in range(size.encoder_layers)]
+        self.decoder = [Block(engine, size, decodes=True) for _ in range(size.decoder_layers)]
+        self.head = Dense(engine, size.width, target_tokens, "zeros", name="head")
 
     def _heads(self, flat: Tensor, rows: Tensor, parts: int) -> list[Tensor]:
         """Each of the `parts` that lie side by side, as (rows, heads, steps, width of a head)."""
-        heads, width = self.size.heads, self.size.width
+        ops, heads, width = self.ops, self.size.heads, self.size.width
         split = ops.reshape(flat, (rows, -1, parts * heads, width // heads))
         return list(ops.split(ops.transpose(split, (0, 2, 1, 3)), parts, axis=1))
 
     def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, hidden: Tensor) -> Tensor:
+        ops = self.ops
         scores = ops.cast(ops.matmul(queries, ops.swapaxes(keys, 2, 3)), "float32")
         shares = ops.softmax(scores * (self.size.heads / self.size.width) ** 0.5 + hidden)
-        mixed = ops.matmul(ops.cast(shares, values.dtype), values)
+        mixed = ops.matmul(ops.cast(shares, self.engine.dtype), values)
         return ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (-1, self.size.width))
 
-    def encode(self, source: Tensor, training: bool = False) -> list[list[Tensor]]:
-        """The keys and the values of the source, for each block of the decoder."""
-        (rows, steps), padding = ops.shape(source)[:2], padding_of(source)
-
+    def _attending(self, rows: Tensor, hidden: Tensor) -> Attend:
         def to_own(projected: Tensor) -> Tensor:
             queries, keys, values = self._heads(projected, rows, 3)
-            return self._attend(queries, keys, values, padding)
+            return self._attend(queries, keys, values, hidden)
 
-        flat = self.source_embedding(source, ops.arange(steps))
+        return to_own
+
+    def _decoded(self, flat: Tensor, to_own: Attend, to_source: Attend) -> Tensor:
+        for block in self.decoder:
+            flat = block(flat, to_own, to_source)
+        return self.head(normalised(self.engine, flat))
+
+    def encode(self, source: Tensor) -> list[list[Tensor]]:
+        """The keys and the values of the source, for each block of the decoder."""
+        rows, steps = self.ops.shape(source)[:2]
+        to_own = self._attending(rows, padding_of(self.engine, source))
+        flat = self.source_embedding(source, self.ops.arange(steps))
         for block in self.encoder:
-            flat = block.run(flat, to_own, None, training)
-        flat = _normalised(flat)
+            flat = block(flat, to_own)
+        flat = normalised(self.engine, flat)
         return [self._heads(block.memory(flat), rows, 2) for block in self.decoder]
 
     def first_cache(self, memories: Any) -> tuple[np.ndarray, ...]:
         return (memories[0][0][:, :, :0],) * 2 * len(self.decoder)
 
-    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+    def logits(self, inputs: Tensor) -> Tensor:
         source, target = inputs
-        (rows, steps), padding = ops.shape(target), padding_of(source)
-        places, memories = ops.arange(steps), iter(self.encode(source, training))
-        future = ops.where(places[:, None] < places, HIDDEN, 0.0)
-
-        def to_own(projected: Tensor) -> Tensor:
-            queries, keys, values = self._heads(projected, rows, 3)
-            return self._attend(queries, keys, values, future)
+        (rows, steps), padding = self.ops.shape(target), padding_of(self.engine, source)
+        places, memories = self.ops.arange(steps), iter(self.encode(source))
+        to_own = self._attending(rows, hiding(self.engine, places[:, None] < places))
 
         def to_source(queries: Tensor) -> Tensor:
             keys, values = next(memories)
             return self._attend(self._heads(queries, rows, 1)[0], keys, values, padding)
 
-        flat = self.target_embedding(target, places)
-        for block in self.decoder:
-            flat = block.run(flat, to_own, to_source, training)
-        return self.head(_normalised(flat))
+        return self._decoded(self.target_embedding(target, places), to_own, to_source)
 
     def step(
         self, source: Tensor, memories: Tensor, seating: Tensor, tokens: Tensor, cache: Tensor
     ) -> tuple[Tensor, list[Tensor]]:
         """`cache` holds the keys, then the values, of each block in turn."""
-        (seated, seats), padding = seating, padding_of(source)
+        (seated, seats), padding = seating, padding_of(self.engine, source)
         unread, earlier, longer = iter(memories), iter(cache), []
 
         def to_own(projected: Tensor) -> Tensor:
-            queries, *latest = self._heads(projected, ops.shape(tokens)[0], 3)
-            keys, values = (ops.concatenate([next(earlier), each], axis=2) for each in latest)
+            queries, *latest = self._heads(projected, len(tokens), 3)
+            keys, values = (np.concatenate([next(earlier), each], axis=2) for each in latest)
             longer.extend([keys, values])
             return self._attend(queries, keys, values, 0.0)
 
         def to_source(queries: Tensor) -> Tensor:
             keys, values = next(unread)
-            by_row = self._heads(ops.take(queries, seated, axis=0), ops.shape(source)[0], 1)[0]
-            return ops.take(self._attend(by_row, keys, values, padding), seats, axis=0)
+            return self._attend(self._heads(queries[seated], len(source), 1)[0], keys, values, padding)[seats]
 
-        flat = self.target_embedding(tokens, ops.convert_to_tensor(ops.shape(cache[0])[2]))
-        for block in self.decoder:
-            flat = block.run(flat, to_own, to_source, training=False)
-        return ops.log_softmax(self.head(_normalised(flat))), longer
+        return self._decoded(self.target_embedding(tokens, cache[0].shape[2]), to_own, to_source), longer

@@ -1,23 +1,24 @@
 """Trains a translator on pairs of token lists with the one loop, and decodes it with the one beam search."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nextterm.checkpoint import Checkpoint
-from nextterm.neural.backend import keras
 from nextterm.neural.beam import Beam, Cache, Finished, beam_search
-from nextterm.neural.gru import Tensor
+from nextterm.neural.engine import Engine, Stored
 from nextterm.neural.lstm import LuongLstm
+from nextterm.neural.numpy_ops import log_softmax
 from nextterm.neural.recipe import PAD, STOP, LstmSize, Schedule, TransformerSize, size_of
 from nextterm.neural.seq2seq import Seq2Seq
-from nextterm.neural.training import Task, Trainer, fastest_precision
 from nextterm.neural.transformer import Transformer
-from nextterm.neural.weights import unpack_weights
+
+if TYPE_CHECKING:
+    from nextterm.neural.training import Trainer
 
 Tokens = Sequence[int] | np.ndarray
 Pair = tuple[Tokens, Tokens]  # a source, and a target that ends with STOP
@@ -31,8 +32,12 @@ def padded(rows: Sequence[Tokens], steps: int = 0) -> np.ndarray:
     return batch
 
 
-def _new_model(size: TransformerSize | LstmSize, limits: dict[str, int]) -> Seq2Seq:
-    return LuongLstm(size, **limits) if isinstance(size, LstmSize) else Transformer(size, **limits)
+def network_of(engine: Engine, size: TransformerSize | LstmSize, limits: dict[str, int]) -> Seq2Seq:
+    return (
+        LuongLstm(engine, size, **limits)
+        if isinstance(size, LstmSize)
+        else Transformer(engine, size, **limits)
+    )
 
 
 def _teacher_forced(pairs: list[Pair], steps: int) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
@@ -51,9 +56,9 @@ def trainer(
     description: dict[str, Any],
 ) -> Trainer[Pair]:
     """A new model, ready to train. `limits` holds the model's other arguments."""
-    keras.utils.set_random_seed(schedule.seed)
-    with fastest_precision():
-        model = _new_model(size, limits)
+    from nextterm.neural.training import Task, Trainer, new_model
+
+    model = new_model(lambda engine: network_of(engine, size, limits), size.dropout, schedule.seed)
     # Among short targets a length means a kind of pair, and a batch of one kind gives a skewed gradient.
     shortest = min(max(len(target) for _, target in pairs), 8)
     task = Task(pairs, held_out, lambda pair: max(len(pair[1]), shortest), _teacher_forced)
@@ -61,29 +66,15 @@ def trainer(
     return Trainer(model, task, schedule, folder, {**description, "settings": settings})
 
 
-class Compiled(keras.Model):
-    """A method of `model`, which `predict_on_batch` runs as a graph."""
-
-    def __init__(self, model: Seq2Seq, method: Callable[..., Tensor]) -> None:
-        super().__init__()
-        self.model, self.method = model, method
-        self.built = True
-
-    def call(self, inputs: Tensor) -> Tensor:
-        return self.method(*inputs)
-
-
 class Translator:
     def __init__(self, model: Seq2Seq) -> None:
         self.model = model
-        self._encode, self._step = Compiled(model, model.encode), Compiled(model, model.step)
 
     @staticmethod
     def load(checkpoint: Checkpoint, path: Path) -> Translator:
         settings = checkpoint.description["settings"]
-        model = _new_model(size_of(settings["size"]), settings["limits"])
-        unpack_weights(model, checkpoint, path)
-        return Translator(model)
+        with Stored(checkpoint, path) as engine:
+            return Translator(network_of(engine, size_of(settings["size"]), settings["limits"]))
 
     def translate(
         self, sources: Sequence[Tokens], beam: Beam, automaton: np.ndarray | None = None, noise: float = 0
@@ -97,7 +88,7 @@ class Translator:
         if not all(0 < len(source) <= self.model.longest for source in sources):
             raise ValueError(f"a source must have from 1 to {self.model.longest} tokens")
         if automaton is None:
-            automaton = np.where(np.arange(self.model.head.units) == PAD, -1, 0)[None]
+            automaton = np.where(np.arange(self.model.target_tokens) == PAD, -1, 0)[None]
         rows = max(HYPOTHESES_AT_ONCE // beam.width, 1)
         batches = (padded(sources[at : at + rows]) for at in range(0, len(sources), rows))
         barred = np.where(automaton < 0, -np.inf, 0).astype(np.float32)
@@ -106,7 +97,7 @@ class Translator:
     def _search(
         self, source: np.ndarray, beam: Beam, automaton: np.ndarray, barred: np.ndarray, noise: float
     ) -> list[list[Finished]]:
-        memories = self._encode.predict_on_batch((source,))
+        memories = self.model.encode(source)
         chance = np.random.default_rng(zlib.crc32(source.tobytes()))
 
         def step(rows: np.ndarray, tokens: np.ndarray, cache: Cache) -> tuple[np.ndarray, Cache]:
@@ -116,9 +107,8 @@ class Translator:
             seated[seats] = np.arange(len(rows))
             last = (tokens[:, -1] if tokens.size else np.full(len(rows), PAD)).astype(np.int32)
             states = automaton[cache[0], last] if tokens.size else cache[0]
-            inputs = (source, memories, (seated, seats), last, cache[1:])
-            log_probabilities, after = self._step.predict_on_batch(inputs)
-            scores = log_probabilities + barred[states]
+            logits, after = self.model.step(source, memories, (seated, seats), last, cache[1:])
+            scores = log_softmax(logits) + barred[states]
             if noise:
                 scores -= noise * np.log(chance.standard_exponential(scores.shape, np.float32) + 1e-9)
                 scores -= scores.max(axis=1, keepdims=True)

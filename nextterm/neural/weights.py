@@ -1,12 +1,15 @@
 """A network's weights as checkpoint arrays. Large matrices are int8, with a scale for each column."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError
-from nextterm.neural.backend import keras
+
+if TYPE_CHECKING:
+    from nextterm.neural.backend import keras
 
 SMALLEST_QUANTISED = 100_000
 
@@ -23,10 +26,20 @@ def pack_weights(model: keras.Model) -> dict[str, np.ndarray]:
     return arrays
 
 
-def unpack_weights(model: keras.Model, checkpoint: Checkpoint, path: Path) -> None:
+def stored_weights(checkpoint: Checkpoint) -> list[np.ndarray]:
     arrays = checkpoint.arrays
     count = sum(name.startswith("weight") for name in arrays)
-    weights = [arrays[f"weight{i}"].astype(np.float32) * arrays.get(f"scale{i}", 1) for i in range(count)]
+    return [
+        np.multiply(arrays[f"weight{i}"], arrays.get(f"scale{i}", 1), dtype=np.float32) for i in range(count)
+    ]
+
+
+def misfit(path: Path) -> InputError:
+    return InputError(f"{path}: its weights do not fit a model of these settings")
+
+
+def unpack_weights(model: keras.Model, checkpoint: Checkpoint, path: Path) -> None:
+    weights = stored_weights(checkpoint)
     if [weight.shape for weight in weights] != [tuple(weight.shape) for weight in model.weights]:
-        raise InputError(f"{path}: its weights do not fit a model of these settings")
+        raise misfit(path)
     model.set_weights(weights)

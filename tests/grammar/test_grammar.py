@@ -6,6 +6,7 @@ import sys
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +23,8 @@ from nextterm.grammar import (
     build_grammar,
     optimize,
 )
+from nextterm.grammar.network import Policy
+from nextterm.neural.numpy_ops import log_softmax
 
 ARITHMETIC = build_grammar(
     """
@@ -151,9 +154,26 @@ def test_only_allowed_names_and_plain_syntax_are_built(text):
         build(text, {"x": 1, "f": dict})
 
 
-def test_importing_the_package_loads_no_keras():
-    check = "import sys, nextterm.grammar; sys.exit('keras' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+def test_the_policys_gradients_are_the_slopes_of_its_loss():
+    random = np.random.default_rng(0)
+    policy = Policy(tokens=4, slots=3, units=5, learning_rate=0.1, chance=random)
+    for weight in policy.weights:
+        weight += random.normal(0, 0.3, weight.shape)
+    previous, slots = random.integers(5, size=(6, 2)), random.integers(3, size=(6, 2))
+    targets = random.random((6, 2, 4), np.float32) * [1, 1, 0, 1]
+
+    def loss():
+        state, total = np.zeros((2, 5)), 0
+        for *inputs, target in zip(previous, slots, targets):
+            logits, state = policy.step(*inputs, state)
+            total -= (log_softmax(logits[:, [0, 1, 3]]) * target[:, [0, 1, 3]]).sum()
+        return total / previous.size
+
+    for weight, gradient in zip(policy.weights, policy.gradients(previous, slots, targets), strict=True):
+        direction, before = random.normal(0, 1e-3, weight.shape), loss()
+        weight += direction
+        assert loss() - before == pytest.approx((gradient * direction).sum(), rel=0.1, abs=3e-6)
+        weight -= direction
 
 
 def test_the_example_finds_a_pipeline():

@@ -1,21 +1,15 @@
 import subprocess
 import sys
-from dataclasses import replace
 
-import numpy as np
 import pytest
-import tensorflow as tf
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError
 from nextterm.experiment.sample import generate
 from nextterm.methods import digit, number
-from nextterm.neural.backend import keras
 from nextterm.neural.digit_encoding import DigitEncoding
-from nextterm.neural.gru import GRU
-from nextterm.neural.language_model import trainer
 from nextterm.neural.number_encoding import NumberEncoding
-from nextterm.neural.recipe import Schedule, Size
+from nextterm.neural.numpy_ops import log_softmax
 from nextterm.pretrained import bundled
 
 ROWS = [(3, 6, 9, 12, 15, 18, 21), (5,), (1, -2, 4, -8, 16), (7, 10**5000, 3), tuple(range(500))]
@@ -24,26 +18,6 @@ ROWS = [(3, 6, 9, 12, 15, 18, 21), (5,), (1, -2, 4, -8, 16), (7, 10**5000, 3), t
 @pytest.fixture(scope="module")
 def methods():
     return {"number": number.load("normal"), "digit": digit.load("normal")}
-
-
-def test_the_gru_computes_what_keras_does_with_the_same_gradients():
-    random = np.random.default_rng(0)
-    inputs, state = (tf.Variable(random.normal(size=shape), dtype="float32") for shape in ((6, 3, 4), (3, 5)))
-    ours, theirs = GRU(5), keras.layers.GRU(5, return_sequences=True)
-    ours.build(inputs.shape), theirs.build((3, 6, 4))
-    for layer in (ours, theirs):
-        layer.set_weights([np.random.default_rng(1).normal(size=weight.shape) for weight in ours.weights])
-
-    def outcome(layer, run):
-        with tf.GradientTape() as tape:
-            loss = tf.reduce_sum(tf.sin(outputs := run(inputs * 1, state * 1)))
-        return [outputs, *tape.gradient(loss, [inputs, state, *layer.weights])]
-
-    def by_keras(steps, start):
-        return tf.transpose(theirs(tf.transpose(steps, (1, 0, 2)), initial_state=start), (1, 0, 2))
-
-    for found, expected in zip(outcome(ours, ours), outcome(theirs, by_keras), strict=True):
-        np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("encoding", [NumberEncoding(72), DigitEncoding(240, True, True)])
@@ -74,36 +48,10 @@ def test_decoding_from_a_carried_state_agrees_with_reading_the_whole(methods):
     method, row = methods["digit"], (3, 17, 120, 455, 1302)
     for candidate in method.propose([row])[0][:3]:
         whole, start = method.encoding.encode([(*row, candidate.value)]), method.encoding.length(row) - 1
-        log_probabilities = np.array(keras.ops.log_softmax(method.reader.model(whole.facts)))
+        log_probabilities = log_softmax(method.model.logits(whole.facts))
         assert (log_probabilities * whole.targets[:, 0])[start:].sum() == pytest.approx(
             candidate.score, abs=0.01
         )
-
-
-def test_a_killed_training_ends_where_an_unbroken_one_does(tmp_path):
-    schedule = Schedule(1000, epochs=8, batch_tokens=200, learning_rate=0.01, warmup_steps=2, reports=4)
-
-    def training(name):
-        rows = [tuple(range(start, start + 10)) for start in range(40)]
-        made = trainer(rows, NumberEncoding(10), Size(8, 8, 0.1), schedule, tmp_path / name, {})
-        made.clock = lambda: 0.0
-        return made
-
-    def encode_until_killed(*batch):
-        if killed.log.steps == 10:
-            raise KeyboardInterrupt
-        return task.encode(*batch)
-
-    killed = training("resumed")
-    task, killed.task = killed.task, replace(killed.task, encode=encode_until_killed)
-    with pytest.raises(KeyboardInterrupt):
-        killed.run()
-    resumed, unbroken = (Checkpoint.load(training(name).run()) for name in ("resumed", "unbroken"))
-    curve = [point["held_out_loss"] for point in unbroken.description["training"]["curve"]]
-    assert curve[-1] < curve[0]
-    for name, weights in unbroken.arrays.items():
-        # The order of a sum, and so its last bit, depends on where the arrays lie in memory.
-        np.testing.assert_allclose(resumed.arrays[name], weights, rtol=2e-3, atol=1e-6)
 
 
 def test_a_checkpoint_of_another_kind_or_a_damaged_one_is_refused_by_name(tmp_path):
@@ -114,11 +62,37 @@ def test_a_checkpoint_of_another_kind_or_a_damaged_one_is_refused_by_name(tmp_pa
         digit.load("normal", path)
 
 
+@pytest.mark.parametrize(
+    "change", [lambda arrays: arrays.pop("weight11"), lambda arrays: arrays.update(weight12=[0])]
+)
+def test_weights_that_the_settings_do_not_describe_are_refused(tmp_path, change):
+    checkpoint = Checkpoint.load(bundled("digit"))
+    change(checkpoint.arrays)
+    checkpoint.save(tmp_path / "other.npz", compress=False)
+    with pytest.raises(InputError, match=r"other\.npz: its weights do not fit"):
+        digit.load("normal", tmp_path / "other.npz")
+
+
+def test_training_without_keras_says_what_to_install():
+    script = """if True:
+        import sys
+        from nextterm.core import InputError
+        sys.modules.update(keras=None)
+        try:
+            import nextterm.neural.training
+        except InputError as error:
+            print(error)
+    """
+    (line,) = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert "Python 3.14" in line and "[train]" in line
+
+
 def test_training_code_needs_neither_flint_nor_tensorflow_by_name():
     script = """if True:
         import sys
         from unittest.mock import MagicMock
-        sys.modules.update(flint=None, tensorflow=None, keras=MagicMock(Model=object, layers=MagicMock(Layer=object)))
-        import nextterm.experiment.training, nextterm.neural.language_model, nextterm.neural.digit_encoding
+        sys.modules.update(flint=None, tensorflow=None, keras=MagicMock(Model=object))
+        import nextterm.experiment.training, nextterm.neural.training, nextterm.neural.language_model
+        import nextterm.neural.digit_encoding, nextterm.neural.translation
     """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""

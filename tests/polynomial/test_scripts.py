@@ -8,7 +8,7 @@ from exp7_polynomial.generator import generate
 from exp7_polynomial.lines import write_pairs
 from nextterm.cli import run
 
-pytestmark = pytest.mark.filterwarnings("ignore:You are using a softmax")
+pytestmark = [pytest.mark.trains, pytest.mark.filterwarnings("ignore:You are using a softmax")]
 
 
 @pytest.fixture(autouse=True)

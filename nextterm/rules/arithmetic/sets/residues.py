@@ -38,8 +38,8 @@ def _pair_counts(numbers: np.ndarray) -> np.ndarray:
     """[100*(base - 2) + two digits read in that base, number]: how often they occur, in the last 17 digits."""
     prefixes = numbers.astype(np.int64)[:, None] // _PLACES
     codes = (100 * (_BASES - 2) + prefixes % _BASES**2) * len(numbers) + np.arange(len(numbers))[:, None]
-    codes = codes[prefixes >= _BASES].astype(np.int64, copy=False)
-    return np.bincount(codes, minlength=900 * len(numbers)).reshape(900, -1)
+    counted = np.asarray(codes[prefixes >= _BASES], np.int64)
+    return np.bincount(counted, minlength=900 * len(numbers)).reshape(900, -1)
 
 
 def digit_pair_screens(sample: Sample) -> Iterator[Screen]:
