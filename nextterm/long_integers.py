@@ -3,6 +3,7 @@
 import sys
 import threading
 from contextlib import ContextDecorator
+from fractions import Fraction
 
 
 class _AnyDigits(ContextDecorator):
@@ -29,3 +30,20 @@ class _AnyDigits(ContextDecorator):
 
 
 any_digits = _AnyDigits()
+
+_SHORT_BITS = 2_000  # Python writes these quickly, and under the least limit that it allows
+
+
+def in_decimal(number: int | Fraction) -> str:
+    """As `str`, but under any limit, and many times faster for a long number.
+
+    >>> len(in_decimal(10**5000))
+    5001
+    """
+    if number.denominator != 1:
+        return f"{in_decimal(number.numerator)}/{in_decimal(number.denominator)}"
+    if (whole := number.numerator).bit_length() < _SHORT_BITS:
+        return str(whole)
+    from flint import fmpz
+
+    return str(fmpz(whole))

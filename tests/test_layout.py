@@ -5,6 +5,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"compressing", "long_integers"},
     {"core", "files", "progress", "jit", "checkpoint", "scoring", "formats", "pretrained"},
+    {"streams", "watchdog"},
     {"locking", "shards", "cluster", "journal"},
     {"download", "benchmark", "classics", "triangles", "transforms", "neural", "grammar", "loda"},
     {"rules", "lookup", "formula", "mining"},

@@ -1,11 +1,28 @@
-"""Continues a rule by many terms."""
+"""Continues a rule by many terms, within limits on time and memory."""
 
-from collections.abc import Sequence
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from math import log10
 from typing import Literal, NamedTuple, Protocol
 
 from nextterm.core import Language, Number
+from nextterm.long_integers import in_decimal
+from nextterm.progress import note
+from nextterm.streams import LARGEST_TERM_BITS, bits_in, stream_of
 
-Stop = Literal["time", "memory", "interrupted"]
+Stop = Literal["time", "memory", "interrupted", "rule"]
+
+SECONDS = 20.0
+MOST_DIGITS = 200_000_000  # in all the terms of an answer
+WORKING_MEMORY = 1 << 30  # bytes
+_ALTERNATIVES_SHARE = 0.25  # of the time
+_PATIENCE, _BETWEEN_NOTES = 1.5, 3.0  # seconds
+_BATCHES = 1_000  # a batch holds at most this part of the terms before it, which is all that a stop can lose
 
 
 class Continuation(Protocol):
@@ -25,5 +42,113 @@ class Continued(NamedTuple):
     stopped: Stop | None = None  # None if there are all, or the rule gives no more
 
 
-def continued(rule: Continuation, count: int) -> Continued:
-    return Continued(list(rule.extend(count)))
+@dataclass
+class Budget:
+    """What is left for the continuations of one answer."""
+
+    seconds: float = SECONDS
+    for_print: bool = False  # writing terms in decimal can cost more than finding them, so it is bounded too
+    bits: float = MOST_DIGITS / log10(2)
+    interrupted: bool = False
+
+    def __post_init__(self) -> None:
+        self._for_alternatives = self.seconds * _ALTERNATIVES_SHARE
+
+    def turn_to_alternatives(self) -> None:
+        self.seconds = min(self.seconds, self._for_alternatives)
+
+
+class _Written(list[Number]):
+    """Terms that come with their texts."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+
+
+def texts_of(terms: Iterable[Number]) -> list[str]:
+    return terms.texts if isinstance(terms, _Written) else list(map(in_decimal, terms))
+
+
+class _Ratio(NamedTuple):
+    """A fraction in lowest terms. A pickled Fraction would be reduced again, in quadratic time."""
+
+    numerator: int
+    denominator: int
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        return self.numerator, self.denominator
+
+
+class _Batch(NamedTuple):
+    terms: list[int | _Ratio]
+    texts: list[str]
+    bits: int
+    is_full: bool  # the limit on size was reached
+
+
+def _batches(rule: Continuation, count: int, budget: Budget) -> Iterator[_Batch]:
+    terms, total, due = list[Number](), 0, 1
+
+    def batch(is_full: bool = False) -> _Batch:
+        packed = [term if isinstance(term, int) else _Ratio(*term.as_integer_ratio()) for term in terms]
+        return _Batch(packed, texts_of(terms) if budget.for_print else [], total, is_full)
+
+    for number, term in enumerate(stream_of(rule, count), 1):
+        if (size := bits_in(term)) > LARGEST_TERM_BITS or total + size > budget.bits:
+            yield batch(is_full=True)
+            return
+        terms.append(term)
+        total += size
+        if number >= due:
+            yield batch()
+            terms, due = [], number + 1 + number // _BATCHES
+    yield batch()
+
+
+def _running(
+    rule: Continuation, count: int, budget: Budget
+) -> AbstractContextManager[Iterator[_Batch | None]]:
+    produce = partial(_batches, rule, count, budget)
+    if not hasattr(os, "fork"):
+        return nullcontext(produce())  # so on Windows, the limits are checked between terms only
+    from nextterm.watchdog import watched
+
+    return watched(produce, budget.seconds, WORKING_MEMORY)
+
+
+def _gather(rule: Continuation, count: int, budget: Budget, found: list[_Batch]) -> Stop | None:
+    started, next_note, number = time.monotonic(), _PATIENCE, 0
+    with _running(rule, count, budget) as batches:
+        for batch in batches:
+            if batch:
+                found.append(batch)
+                number += len(batch.terms)
+                if batch.is_full or number == count:
+                    return "memory" if batch.is_full else None
+            if (elapsed := time.monotonic() - started) > budget.seconds:
+                return "time"
+            if elapsed > next_note:
+                note(f"Continuing: {number:,} of {count:,} terms... (Ctrl-C gives those so far)")
+                next_note = elapsed + _BETWEEN_NOTES
+    return None
+
+
+def continued(rule: Continuation, count: int, budget: Budget | None = None) -> Continued:
+    """As many of `count` terms as the budget allows, which is charged for them. Ctrl-C gives those so far."""
+    budget, started, found = budget or Budget(), time.monotonic(), list[_Batch]()
+    if budget.interrupted or budget.seconds <= 0:
+        return Continued([], "interrupted" if budget.interrupted else "time")
+    try:
+        stopped = _gather(rule, count, budget, found)
+    except MemoryError:
+        stopped = "memory"
+    except KeyboardInterrupt:
+        stopped, budget.interrupted = "interrupted", True
+    terms = _Written() if budget.for_print else list[Number]()
+    for batch in found:
+        terms += [term if isinstance(term, int) else Fraction(term) for term in batch.terms]  # type: ignore[call-overload]
+        if isinstance(terms, _Written):
+            terms.texts += batch.texts
+    budget.seconds -= time.monotonic() - started
+    budget.bits -= found[-1].bits if found else 0
+    return Continued(terms, stopped)

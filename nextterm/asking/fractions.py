@@ -17,7 +17,7 @@ from nextterm.core import Candidate, Language, Number, Terms
 from nextterm.predictor import rank
 from nextterm.rules import programs
 from nextterm.rules.evidence import bits, net_evidence, surprises
-from nextterm.rules.recurrence import LARGEST_TERM_BITS, Recurrence
+from nextterm.rules.recurrence import Recurrence
 
 _COMBINED = 3  # choices for each of the numerator and the denominator
 _PYTHON_QUOTIENT = """\
@@ -39,14 +39,13 @@ def _reduced(value: Fraction) -> Number:
 class RationalRecurrence(Recurrence):
     """Its terms are fractions, so that no division ends it."""
 
-    def extend(self, count: int) -> list[Any]:
+    def stream(self, count: int) -> Iterator[Any]:
         values: list[Number] = list(self.terms)
         for n in range(len(values), len(values) + count):
-            value = relations.solve_for(self.parts, values, n)
-            if value is None or max(abs(value.numerator), value.denominator).bit_length() > LARGEST_TERM_BITS:
-                break
+            if (value := relations.solve_for(self.parts, values, n)) is None:
+                return
             values.append(_reduced(value))
-        return values[len(self.terms) :]
+            yield values[-1]
 
     def code(self, language: Language, offset: int = 0) -> str | None:
         if language == "loda":

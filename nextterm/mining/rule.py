@@ -1,5 +1,7 @@
 """A found program as a candidate and its rule."""
 
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import log2
@@ -16,7 +18,7 @@ from nextterm.mining.found import Found
 from nextterm.mining.minimising import tidied
 from nextterm.mining.portable import Porter
 
-_STEPS = 300_000_000  # for all further terms together, about two seconds
+_STEPS = 300_000_000  # about two seconds: for one term of a stream, or for all that `extend` gives
 
 
 @lru_cache(maxsize=1)
@@ -31,18 +33,21 @@ class ProgramRule(Rule):
     next: int
     corpus: Path | None  # the programs that `seq` calls
 
-    def extend(self, count: int) -> list[int]:
-        terms, left = [self.next], _STEPS
+    def stream(self, count: int, steps: int = sys.maxsize) -> Iterator[int]:
+        yield from [self.next][:count]
         if count > 1:
             machine = _machine(self.corpus, self.corpus.stat().st_mtime_ns if self.corpus else 0)
             program = parse_line(self.line)
-            while len(terms) < count and left > 0:
-                machine.limits = Limits(left, 5 * left)
-                if not (result := machine.evaluate(program, 1, self.given + len(terms))).terms:
-                    break
-                terms += result.terms
-                left -= result.steps + int(machine.state["work"]) // 5
-        return terms[:count]
+            for n in range(self.given + 1, self.given + count):
+                machine.limits = Limits(min(steps, _STEPS), 5 * min(steps, _STEPS))
+                result = machine.evaluate(program, 1, n)
+                yield from result.terms
+                steps -= result.steps + int(machine.state["work"]) // 5
+                if not result.terms or steps <= 0:
+                    return
+
+    def extend(self, count: int) -> list[int]:
+        return list(self.stream(count, _STEPS))
 
     def _program(self, offset: int) -> Program:
         return replace(tidied(parse_line(f"sub $0,{offset}; {self.line}")), offset=offset)

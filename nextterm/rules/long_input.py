@@ -1,9 +1,12 @@
 """A long input is guessed from its first part, and checked on the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from nextterm.core import Candidate, Language, Rule, Terms
 from nextterm.rules.evidence import information
+from nextterm.streams import stream_of
 
 PART = 400  # terms that a family sees
 PART_BITS = 2_000_000  # and their total size, once there are FEWEST_IN_PART of them
@@ -21,6 +24,9 @@ class Checked(Rule):
 
     def extend(self, count: int) -> list[int]:
         return self.rule.extend(self.checked + count)[self.checked :]
+
+    def stream(self, count: int) -> Iterator[int]:
+        return islice(stream_of(self.rule, self.checked + count), self.checked, None)
 
     def describe(self, offset: int = 0) -> str:
         return self.rule.describe(offset)

@@ -1,42 +1,40 @@
 """Sequences whose generating function is rational: linear recurrences, polynomials, periods."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from math import log2
 
 from flint import fmpq_poly, fmpz_poly
 
-from nextterm.core import Candidate, Language, Rule, Terms
+from nextterm.core import Candidate, Language, Terms
 from nextterm.rules import notation, programs
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
-from nextterm.rules.recurrence import LARGEST_TOTAL_BITS, Recurrence
+from nextterm.rules.recurrence import Recurrence
+from nextterm.streams import StreamingRule
 
 ONE_MINUS_X = fmpz_poly([1, -1])
 LONGEST_SHOWN_RECURRENCE = 6  # beyond this many summands the generating function is the shorter statement
 
 
 @dataclass(frozen=True)
-class RationalSeries(Rule):
+class RationalSeries(StreamingRule):
     """The coefficients of numerator/denominator, in lowest terms and with denominator(0) = 1."""
 
     terms: Terms
     numerator: fmpz_poly
     denominator: fmpz_poly
 
-    def extend(self, count: int) -> list[int]:
+    def stream(self, count: int) -> Iterator[int]:
         steps = [
             (-lag, -int(weight)) for lag, weight in enumerate(self.denominator.coeffs()) if lag and weight
         ]
-        values, total = [0] * self.denominator.degree() + list(self.terms), 0
-        known = len(values)
+        values, added = [0] * self.denominator.degree() + list(self.terms), len(self.numerator)
         for n in range(len(self.terms), len(self.terms) + count):
             value = sum([weight * values[back] for back, weight in steps])
-            values.append(value + int(self.numerator[n]) if n < len(self.numerator) else value)
-            total += value.bit_length()
-            if total > LARGEST_TOTAL_BITS:
-                break
-        return values[known:]
+            values.append(value + int(self.numerator[n]) if n < added else value)
+            yield values[-1]
 
     def _recurrence(self) -> Recurrence:
         start = max(len(self.numerator), self.denominator.degree())

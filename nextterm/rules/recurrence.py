@@ -1,23 +1,23 @@
 """Recurrences that are polynomial in n and in earlier terms, and linear in a(n)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from math import log2, prod
+from typing import Any
 
 import numpy as np
-from flint import fmpz_poly
+from flint import fmpz, fmpz_poly
 
-from nextterm.core import Candidate, Language, Rule, Terms
+from nextterm.core import Candidate, Language, Terms
 from nextterm.rules import notation, programs
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
 from nextterm.rules.solve import Ring, find_relation
+from nextterm.streams import StreamingRule
 
 Lags = tuple[int, ...]  # a product of terms: (0, 2) is a(n)*a(n-2), and () is 1
 Parts = dict[Lags, fmpz_poly]  # a sum of such products, each times a polynomial in n, that equals zero
 
-LARGEST_TERM_BITS = 1 << 21
-LARGEST_TOTAL_BITS = 1 << 31
 INTEGRAL_TERMS = 4  # further terms that must be integers before a recurrence is believed
 
 
@@ -34,24 +34,24 @@ def _sides(parts: Parts, values: Sequence[int], n: int) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Recurrence(Rule):
+class Recurrence(StreamingRule):
     """`parts` holds from position `start` on, with n counted from 0."""
 
     terms: Terms
     parts: Parts
     start: int
 
-    def extend(self, count: int) -> list[int]:
-        values, total = list(self.terms), 0
+    def stream(self, count: int) -> Iterator[int]:
+        values: list[Any] = list(self.terms)
+        multiplies_terms = max(map(len, self.parts)) > 1
         for n in range(len(values), len(values) + count):
             factor, rest = _sides(self.parts, values, n)
-            if not factor or rest % factor:
-                break
-            values.append(rest // factor)
-            total += values[-1].bit_length()
-            if values[-1].bit_length() > LARGEST_TERM_BITS or total > LARGEST_TOTAL_BITS:
-                break
-        return values[len(self.terms) :]
+            value, remainder = divmod(rest, factor) if factor else (0, 1)
+            if remainder:
+                return
+            yield int(value)
+            # FLINT multiplies and divides long numbers far faster than Python does.
+            values.append(fmpz(value) if multiplies_terms else value)
 
     def _equation(self, offset: int, term: Callable[[int], str]) -> tuple[str, str]:
         """Both sides as text, with the one that holds a(n) first and positive."""

@@ -1,19 +1,18 @@
 """A transform for sequences of perfect powers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flint import fmpz
 
 from nextterm.core import Language, Terms
-from nextterm.transforms import Transform
-from nextterm.transforms.base import all_or_none, expression_in
+from nextterm.transforms.base import Stepwise, all_or_none, expression_in
 
 PRIME_EXPONENTS = (2, 3, 5, 7, 11, 13)
 
 
 @dataclass(frozen=True)
-class HigherRoots(Transform):
+class HigherRoots(Stepwise):
     exponent: int
 
     @classmethod
@@ -29,8 +28,8 @@ class HigherRoots(Transform):
     def apply(self, terms: Terms) -> Terms | None:
         return all_or_none(map(self._root, terms), len(terms))
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return [term**self.exponent for term in continuation]
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return (int(fmpz(term) ** self.exponent) for term in continuation)
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = a(n)^(1/{self.exponent})"

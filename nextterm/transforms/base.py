@@ -1,11 +1,12 @@
 """What every transform offers. In all texts, a is the original sequence and b is its image."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from typing import cast
 
 from nextterm.core import Language, Terms
+from nextterm.streams import Extensible, in_steps, stream_of
 
 # Division and base conversion are quadratic in the size of a term, so they are refused beyond this.
 MAX_BITS = 40_000
@@ -26,6 +27,10 @@ class Transform(ABC):
     def describe(self, offset: int = 0) -> str:
         """b in terms of a, where the first terms are a(offset) and b(image_offset(offset))."""
 
+    def restoring(self, terms: Terms, image: Extensible[int], count: int) -> Iterator[int]:
+        """At most `count` terms after `terms`, one at a time, given a rule for their image."""
+        return in_steps(lambda asked: self.restore(terms, image.extend(self.needed(asked)))[:asked], count)
+
     def needed(self, count: int) -> int:
         """How many more terms of the image to ask for, so as to restore `count` terms."""
         return count
@@ -36,6 +41,20 @@ class Transform(ABC):
     def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
         """The body of a(n) in terms of b: statements in Python, an expression in PARI."""
         return None
+
+
+class Stepwise(Transform):
+    """A transform that restores each term as soon as its image is known."""
+
+    @abstractmethod
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        """As `restore`, but lazily."""
+
+    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+        return list(self.restored(terms, continuation))
+
+    def restoring(self, terms: Terms, image: Extensible[int], count: int) -> Iterator[int]:
+        return islice(self.restored(terms, stream_of(image, self.needed(count))), count)
 
 
 def shifted(shift: int, variable: str = "n") -> str:
@@ -56,8 +75,12 @@ def expression_in(language: Language, python: str, pari: str, imports: str = "")
     return {"python": f"{header}return {python}", "pari": pari}.get(language)
 
 
+def while_known(values: Iterable[int | None]) -> Iterator[int]:
+    return cast(Iterator[int], takewhile(lambda value: value is not None, values))
+
+
 def until_none(values: Iterable[int | None]) -> list[int]:
-    return cast(list[int], list(takewhile(lambda value: value is not None, values)))
+    return list(while_known(values))
 
 
 def all_or_none(values: Iterable[int | None], count: int) -> Terms | None:

@@ -1,17 +1,22 @@
 """Transforms in which each term of the image depends on all earlier terms."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice
 from operator import add, mul, sub
 from typing import ClassVar
 
+from flint import fmpz_poly
+
 from nextterm.core import Language, Terms
+from nextterm.streams import Extensible, growing_counts
 from nextterm.transforms.base import Transform, expression_in, shifted
 
 # Their work grows with the square of the number of terms.
 MAX_TERMS = 1_000
 MAX_SERIES_BITS = 200_000
+_SHORT_SERIES = 64
 
 
 class Convolution(Transform):
@@ -31,6 +36,19 @@ class Convolution(Transform):
     def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
         image = self.apply(terms)
         return self.backward([*image, *continuation[: self.longest]])[len(terms) :] if image else []
+
+    def far_backward(self, image: Sequence[int]) -> Iterable[int]:
+        """As `backward`, for an image of any length."""
+        return self.backward(image)
+
+    def restoring(self, terms: Terms, image: Extensible[int], count: int) -> Iterator[int]:
+        known, given = self.apply(terms), len(terms)
+        for asked in growing_counts(count) if known else ():
+            for term in islice(self.far_backward([*(known or ()), *image.extend(asked)]), given, None):
+                given += 1
+                yield term
+            if given < len(terms) + asked:
+                return
 
     def image_offset(self, offset: int) -> int:
         return self.first_index
@@ -60,15 +78,35 @@ def _moebius(sums: Sequence[int]) -> list[int]:
     return terms
 
 
+def _euler_series(exponents: Sequence[int]) -> Iterator[int]:
+    """By n*a(n) = Sum_{k>=1} sums(k)*a(n-k), where each half passes its share to the next by one product."""
+    sums = _divisor_sums([index * exponent for index, exponent in enumerate(exponents, 1)])
+    series, shares = [1], [0] * (len(exponents) + 1)
+
+    def between(low: int, high: int) -> Iterator[int]:
+        if high - low <= _SHORT_SERIES:
+            for n in range(len(series), high):
+                series.append((shares[n] + sum(map(mul, sums, reversed(series[low:])))) // n)
+                yield series[-1]
+            return
+        middle = (low + high) // 2
+        yield from between(low, middle)
+        product = fmpz_poly(series[low:]).mul_low(fmpz_poly([0, *sums[: high - low]]), high - low)
+        for n in range(middle, high):
+            shares[n] += int(product[n - low])
+        yield from between(middle, high)
+
+    return between(0, len(shares))
+
+
 def _euler(exponents: Sequence[int]) -> list[int]:
     """Stops early where the terms grow too large."""
-    sums = _divisor_sums([index * exponent for index, exponent in enumerate(exponents, 1)])
-    series = [1]
-    for index in range(1, len(exponents) + 1):
-        series.append(sum(map(mul, sums, reversed(series))) // index)
-        if series[-1].bit_length() * index > MAX_SERIES_BITS:
+    series = []
+    for index, term in enumerate(_euler_series(exponents), 1):
+        series.append(term)
+        if term.bit_length() * index > MAX_SERIES_BITS:
             break
-    return series[1:]
+    return series
 
 
 def _inverse_euler(series: Sequence[int]) -> list[int]:
@@ -146,6 +184,7 @@ class InverseEuler(Convolution):
     """From coefficients to the exponents of their product. Chain it after Drop(1) to skip a leading 1."""
 
     forward, backward = staticmethod(_inverse_euler), staticmethod(_euler)
+    far_backward = staticmethod(_euler_series)
 
     def describe(self, offset: int = 0) -> str:
         return f"Product_{{k>=1}} 1/(1-x^k)^b(k) = 1 + Sum_{{n>=1}} {self._original(offset, 'n')}*x^n"
@@ -174,6 +213,17 @@ class Binomial(Convolution):
 
     def backward(self, image: Sequence[int]) -> list[int]:
         return _binomial(image, -self.sign)
+
+    def far_backward(self, image: Sequence[int]) -> Iterable[int]:
+        """The series B(x/(1 + sign*x))/(1 + sign*x), by one shift of the reversed polynomial."""
+        length = len(image)
+        shifted_image = fmpz_poly(list(image[::-1]))(fmpz_poly([self.sign, 1]))
+        numerator = fmpz_poly([shifted_image[length - 1 - k] for k in range(length)])
+        reciprocal = accumulate(
+            range(1, length), lambda c, k: -self.sign * c * (length + k - 1) // k, initial=1
+        )
+        series = numerator.mul_low(fmpz_poly(list(reciprocal)), length)
+        return (int(series[k]) for k in range(length))
 
     def describe(self, offset: int = 0) -> str:
         sign = "" if self.sign > 0 else "(-1)^(n-k)*"

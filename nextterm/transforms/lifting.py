@@ -2,12 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count as naturals
 
 from nextterm.core import Language, Rule, Terms
-from nextterm.transforms.base import Transform, bracketed, shifted
+from nextterm.streams import stream_of
+from nextterm.transforms.base import Transform, bracketed, shifted, while_known
 from nextterm.transforms.selections import Section
 
 _NAME_IN_TEXT = r"\b{}(?=\()"
@@ -82,6 +83,9 @@ class Lifted(Rule):
     def extend(self, count: int) -> list[int]:
         return self.transform.restore(self.terms, self.inner.extend(self.transform.needed(count)))[:count]
 
+    def stream(self, count: int) -> Iterator[int]:
+        return self.transform.restoring(self.terms, self.inner, count)
+
     def describe(self, offset: int = 0) -> str:
         inner = self.inner.describe(self.transform.image_offset(offset))
         return _joined(self.transform.describe(offset), inner)
@@ -112,16 +116,16 @@ class Interleaved(Rule):
     length: int
     parts: tuple[Rule, ...]
 
-    def extend(self, count: int) -> list[int]:
+    def _merged(self, count: int, continuation: Callable[[Rule, int], Iterable[int]]) -> Iterator[int]:
         step = len(self.parts)
-        continuations = [part.extend(count // step + 1) for part in self.parts]
-        merged: list[int] = []
-        for ahead in range(count):
-            continuation = continuations[(self.length + ahead) % step]
-            if ahead // step >= len(continuation):
-                break
-            merged.append(continuation[ahead // step])
-        return merged
+        parts = [iter(continuation(part, count // step + 1)) for part in self.parts]
+        return while_known(next(parts[(self.length + ahead) % step], None) for ahead in range(count))
+
+    def extend(self, count: int) -> list[int]:
+        return list(self._merged(count, lambda part, share: part.extend(share)))
+
+    def stream(self, count: int) -> Iterator[int]:
+        return self._merged(count, stream_of)
 
     def describe(self, offset: int = 0) -> str:
         return "; ".join(

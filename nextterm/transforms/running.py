@@ -1,16 +1,23 @@
 """Transforms that combine neighbouring terms."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain, islice, pairwise
 from operator import add, mul, sub
 
 from nextterm.core import Language, Terms
-from nextterm.transforms.base import Transform, all_or_none, exact_quotient, expression_in, shifted
+from nextterm.transforms.base import (
+    Stepwise,
+    all_or_none,
+    exact_quotient,
+    expression_in,
+    shifted,
+)
 
 
 @dataclass(frozen=True)
-class Differences(Transform):
+class Differences(Stepwise):
     """Differences of terms that are `lag` apart."""
 
     lag: int = 1
@@ -18,11 +25,11 @@ class Differences(Transform):
     def apply(self, terms: Terms) -> Terms | None:
         return tuple(map(sub, terms[self.lag :], terms)) or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        restored = list(terms[-self.lag :])
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        last = deque(terms[-self.lag :], self.lag)
         for difference in continuation:
-            restored.append(restored[-self.lag] + difference)
-        return restored[self.lag :]
+            last.append(last[0] + difference)
+            yield last[-1]
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = a(n+{self.lag}) - a(n)"
@@ -38,12 +45,12 @@ class Differences(Transform):
 
 
 @dataclass(frozen=True)
-class PairSums(Transform):
+class PairSums(Stepwise):
     def apply(self, terms: Terms) -> Terms | None:
         return tuple(map(add, terms[1:], terms)) or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(accumulate(continuation, lambda last, total: total - last, initial=terms[-1]))[1:]
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return islice(accumulate(continuation, lambda last, total: total - last, initial=terms[-1]), 1, None)
 
     def describe(self, offset: int = 0) -> str:
         return "b(n) = a(n+1) + a(n)"
@@ -58,12 +65,12 @@ class PairSums(Transform):
 
 
 @dataclass(frozen=True)
-class PartialSums(Transform):
+class PartialSums(Stepwise):
     def apply(self, terms: Terms) -> Terms | None:
         return tuple(accumulate(terms)) or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(map(sub, continuation, [sum(terms), *continuation]))
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return (after - before for before, after in pairwise(chain([sum(terms)], continuation)))
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = Sum_{{k={offset}..n}} a(k)"
@@ -74,14 +81,14 @@ class PartialSums(Transform):
 
 
 @dataclass(frozen=True)
-class Ratios(Transform):
+class Ratios(Stepwise):
     """Applies where each term divides the next."""
 
     def apply(self, terms: Terms) -> Terms | None:
         return all_or_none(map(exact_quotient, terms[1:], terms), len(terms) - 1) or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(accumulate(continuation, mul, initial=terms[-1]))[1:]
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return islice(accumulate(continuation, mul, initial=terms[-1]), 1, None)
 
     def describe(self, offset: int = 0) -> str:
         return "b(n) = a(n+1)/a(n)"

@@ -1,17 +1,17 @@
 """Transforms that keep some of the terms, or drop their signs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, islice
 from math import gcd
 from operator import mul
 
 from nextterm.core import Language, Terms
-from nextterm.transforms.base import Transform, bracketed, expression_in, shifted
+from nextterm.transforms.base import Stepwise, Transform, bracketed, expression_in, shifted
 
 
 @dataclass(frozen=True)
-class Drop(Transform):
+class Drop(Stepwise):
     """Leaves out the first `count` terms. The others keep their indices."""
 
     count: int
@@ -19,8 +19,8 @@ class Drop(Transform):
     def apply(self, terms: Terms) -> Terms | None:
         return terms[self.count :] or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(continuation)
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return continuation
 
     def image_offset(self, offset: int) -> int:
         return offset + self.count
@@ -35,7 +35,7 @@ class Drop(Transform):
 
 
 @dataclass(frozen=True)
-class Section(Transform):
+class Section(Stepwise):
     """terms[start::step]. It restores at most one term; `Interleaved` joins rules for all sections."""
 
     step: int
@@ -48,8 +48,8 @@ class Section(Transform):
     def apply(self, terms: Terms) -> Terms | None:
         return terms[self.start :: self.step] or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(continuation[:1]) if (len(terms) - self.start) % self.step == 0 else []
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return islice(continuation, int((len(terms) - self.start) % self.step == 0))
 
     def image_offset(self, offset: int) -> int:
         return 0
@@ -73,11 +73,10 @@ class Spaced(Section):
         kept = terms[self.start :: self.step]
         return kept if kept and len(terms) - terms.count(0) == len(kept) - kept.count(0) else None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        restored = [0] * ((self.start - len(terms)) % self.step)
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        yield from [0] * ((self.start - len(terms)) % self.step)
         for term in continuation:
-            restored += [term] + [0] * (self.step - 1)
-        return restored
+            yield from [term] + [0] * (self.step - 1)
 
     def describe(self, offset: int = 0) -> str:
         return f"{super().describe(offset)} and all other terms 0"
@@ -89,7 +88,7 @@ class Spaced(Section):
 
 
 @dataclass(frozen=True)
-class Signs(Transform):
+class Signs(Stepwise):
     """Multiplies the terms by a repeating `pattern` of 1 and -1."""
 
     pattern: tuple[int, ...] = (1, -1)
@@ -108,9 +107,9 @@ class Signs(Transform):
     def apply(self, terms: Terms) -> Terms | None:
         return tuple(map(mul, terms, cycle(self.pattern))) or None
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
         period = len(self.pattern)
-        return [term * self.pattern[place % period] for place, term in enumerate(continuation, len(terms))]
+        return (term * self.pattern[place % period] for place, term in enumerate(continuation, len(terms)))
 
     def describe(self, offset: int = 0) -> str:
         if self.pattern == (-1,):

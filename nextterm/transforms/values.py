@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -11,18 +11,18 @@ from math import gcd, isqrt, log
 from nextterm.core import Language, Terms
 from nextterm.transforms.base import (
     MAX_BITS,
-    Transform,
+    Stepwise,
     all_or_none,
     exact_quotient,
     expression_in,
-    until_none,
+    while_known,
 )
 
 _PRIME_LIMITS = (1 << 12, 1 << 17, 1 << 21)
 _MAX_REBASED_BITS = 1_024
 
 
-class _Termwise(Transform):
+class _Termwise(Stepwise):
     @abstractmethod
     def forward(self, term: int) -> int | None: ...
 
@@ -35,8 +35,8 @@ class _Termwise(Transform):
             return None
         return all_or_none(map(self.forward, terms), len(terms))
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return until_none(map(self.backward, continuation))
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return while_known(map(self.backward, continuation))
 
 
 @dataclass(frozen=True)

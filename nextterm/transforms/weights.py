@@ -1,7 +1,7 @@
 """Multiplying by, dividing by and adding a simple function of the position: n, n! or c^n."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, count, islice, repeat
 from math import factorial
@@ -9,13 +9,13 @@ from operator import mul
 
 from nextterm.core import Language, Terms
 from nextterm.transforms.base import (
-    Transform,
+    Stepwise,
     all_or_none,
     bracketed,
     exact_quotient,
     expression_in,
     shifted,
-    until_none,
+    while_known,
 )
 from nextterm.transforms.values import primes_below
 
@@ -113,7 +113,7 @@ class Primes(Weight):
 
 
 @dataclass(frozen=True)
-class _Weighted(Transform):
+class _Weighted(Stepwise):
     weight: Weight
 
     def _code(self, language: Language, offset: int, python: str, pari: str) -> str | None:
@@ -129,8 +129,8 @@ class Times(_Weighted):
             return None
         return tuple(map(mul, terms, self.weight.values(0)))
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return until_none(map(exact_quotient, continuation, self.weight.values(len(terms))))
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return while_known(map(exact_quotient, continuation, self.weight.values(len(terms))))
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = {self.weight.text(offset)}*a(n)"
@@ -148,8 +148,8 @@ class Over(_Weighted):
             return None
         return all_or_none(map(exact_quotient, terms, self.weight.values(0)), len(terms))
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
-        return list(map(mul, continuation, self.weight.values(len(terms))))
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
+        return map(mul, continuation, self.weight.values(len(terms)))
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = a(n)/{self.weight.text(offset)}"
@@ -171,9 +171,9 @@ class Plus(_Weighted):
             tuple(term + self.factor * weight for term, weight in zip(terms, self.weight.values(0))) or None
         )
 
-    def restore(self, terms: Terms, continuation: Sequence[int]) -> list[int]:
+    def restored(self, terms: Terms, continuation: Iterable[int]) -> Iterable[int]:
         weights = self.weight.values(len(terms))
-        return [term - self.factor * weight for term, weight in zip(continuation, weights)]
+        return (term - self.factor * weight for term, weight in zip(continuation, weights))
 
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = a(n){_addend(self.factor)}{self.weight.text(offset)}"

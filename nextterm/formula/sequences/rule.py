@@ -1,6 +1,7 @@
 """The rule that a formula gives the terms, and the exact check of one against all of them."""
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -46,8 +47,8 @@ class SequenceFormula(Rule):
     given: int
     is_table: bool = False
 
-    def _following(self, count: int) -> Iterator[int]:
-        context = Context(list(self.terms), self.start, min(STEPS_A_TERM * count, MOST_EXTENDING_STEPS))
+    def stream(self, count: int, steps: int = sys.maxsize) -> Iterator[int]:
+        context = Context(list(self.terms), self.start, min(STEPS_A_TERM * count, steps))
         for position in range(len(self.terms), len(self.terms) + count):
             if (value := value_at(self.expression, position, context, self.is_table)) is None:
                 return
@@ -57,7 +58,7 @@ class SequenceFormula(Rule):
                 return
 
     def extend(self, count: int) -> list[int]:
-        return list(self._following(count))
+        return list(self.stream(count, MOST_EXTENDING_STEPS))
 
     @property
     def is_recursive(self) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from nextterm.classics import OutOfReach
-from nextterm.core import Candidate, Language, Rule, Terms
+from nextterm.core import Candidate, Language, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression
 from nextterm.rules.arithmetic.functions import DECIMAL
 from nextterm.rules.arithmetic.loda import in_loda
 from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.rules.evidence import information, propose
+from nextterm.streams import StreamingRule
 from nextterm.transforms.base import shifted
 
 MOST_SKIPPED = 3
@@ -40,7 +41,7 @@ def definition_of_a(language: Language, head: Terms, offset: int, body: str) -> 
 
 
 @dataclass(frozen=True)
-class Formula(Rule):
+class Formula(StreamingRule):
     """Term i of `length` terms is the expression at `start` + i, except for those in `head`."""
 
     expression: Expression
@@ -48,9 +49,9 @@ class Formula(Rule):
     length: int
     head: Terms = ()
 
-    def extend(self, count: int) -> list[int]:
+    def stream(self, count: int) -> Iterator[int]:
         following = self.start + self.length
-        return list(values_of(self.expression, range(following, following + count)))
+        return values_of(self.expression, range(following, following + count))
 
     def describe(self, offset: int = 0) -> str:
         text = self.expression.write("text", "n", self.start - offset)

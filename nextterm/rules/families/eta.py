@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from math import lcm, log2
 
 from nextterm.core import Candidate, Effort, Language, Rule, Terms
@@ -38,6 +39,12 @@ class EtaQuotient(Rule):
 
     def extend(self, count: int) -> list[int]:
         return EXPONENTS.restore(self.tail, [0] * min(count, MOST_TERMS))
+
+    def stream(self, count: int) -> Iterator[int]:
+        exponents = [0] * (len(self.tail) + count)
+        for d, power in self.powers.items():
+            exponents[d - 1 :: d] = [exponent - power for exponent in exponents[d - 1 :: d]]
+        return islice(InverseEuler().far_backward(exponents), len(self.tail), None)
 
     def describe(self, offset: int = 0) -> str:
         above, below = (

@@ -14,7 +14,7 @@ from math import ceil, floor, log2
 import numpy as np
 from flint import arb, ctx
 
-from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.core import Candidate, Effort, Language, Terms
 from nextterm.rules.arithmetic.formulas import definition_of_a, from_index
 from nextterm.rules.arithmetic.hunches import hunch
 from nextterm.rules.arithmetic.reals.programs import SURD_BITS, decimal_program, floor_of_multiple, in_python
@@ -23,6 +23,7 @@ from nextterm.rules.arithmetic.reals.terms import Real, X, fraction, function, l
 from nextterm.rules.evidence import information, propose
 from nextterm.rules.notation import shifted
 from nextterm.rules.programs import loda_program
+from nextterm.streams import StreamingRule
 
 ORDER = 58
 
@@ -45,7 +46,7 @@ _SHAPES: list[Callable[[Real], Real]] = [
 
 
 @dataclass(frozen=True)
-class Rounded(Rule):
+class Rounded(StreamingRule):
     """Term i is `real` at start + i, rounded, except for those in `head`."""
 
     real: Real
@@ -69,9 +70,9 @@ class Rounded(Rule):
             )
         return None if value is None else int(value)
 
-    def extend(self, count: int) -> list[int]:
+    def stream(self, count: int) -> Iterator[int]:
         values = map(self.term, range(self.length, self.length + count))
-        return list(takewhile(lambda value: value is not None, values))  # type: ignore[arg-type]
+        return takewhile(lambda value: value is not None, values)  # type: ignore[arg-type]
 
     def _text(self, offset: int) -> str:
         return self.real.with_variable(shifted("n", self.start - offset))

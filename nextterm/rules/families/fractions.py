@@ -11,15 +11,15 @@ from typing import NamedTuple
 from flint import fmpq, fmpz
 
 from nextterm.classics.primitives import nth_prime
-from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.core import Candidate, Effort, Language, Terms
 from nextterm.rules import notation
 from nextterm.rules.evidence import information, propose
+from nextterm.streams import StreamingRule
 
 ORDER = 55
 
 KEY_TERMS = 3
 KEY_STARTS = 4
-LARGEST_TOTAL_BITS = 1 << 28
 SEARCH = 14.0
 
 
@@ -166,7 +166,7 @@ def a(n):
 
 
 @dataclass(frozen=True)
-class FractionPart(Rule):
+class FractionPart(StreamingRule):
     """Term i is the numerator or denominator of value i + shift of the series; before the series it is `head`."""
 
     series: Series
@@ -180,14 +180,8 @@ class FractionPart(Rule):
         parts = islice(_parts(self.series.values(), self.part), start + self.shift, None)
         return map(abs, parts) if self.absolute else parts
 
-    def extend(self, count: int) -> list[int]:
-        values, total = [], 0
-        for value in islice(self.terms(self.length), count):
-            values.append(value)
-            total += value.bit_length()
-            if total > LARGEST_TOTAL_BITS:
-                break
-        return values
+    def stream(self, count: int) -> Iterator[int]:
+        return islice(self.terms(self.length), count)
 
     def _last(self, offset: int) -> str:
         return notation.shifted("n", self.series.first + self.shift - offset)

@@ -9,7 +9,7 @@ from math import gcd
 
 import numpy as np
 
-from nextterm.core import Candidate, Effort, Language, Rule, Terms
+from nextterm.core import Candidate, Effort, Language, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, Style, Written, call
 from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, is_disguise, values_of
 from nextterm.rules.arithmetic.functions import common_functions, function_table, table_rows
@@ -19,6 +19,7 @@ from nextterm.rules.arithmetic.programs import glossary, program
 from nextterm.rules.evidence import information, propose
 from nextterm.rules.notation import initial_values
 from nextterm.rules.programs import recurrence_program, stored_term
+from nextterm.streams import StreamingRule
 
 ORDER = 56
 
@@ -59,20 +60,20 @@ def _places(terms: list[int], places: range) -> Iterator[Place]:
 
 
 @dataclass(frozen=True)
-class Iteration(Rule):
+class Iteration(StreamingRule):
     """Each term after the first `given` is the expression at its place."""
 
     expression: Expression
     terms: Terms
     given: int
 
-    def extend(self, count: int) -> list[int]:
+    def stream(self, count: int) -> Iterator[int]:
         terms = list(self.terms)
         for value in values_of(self.expression, _places(terms, range(len(terms), len(terms) + count))):
             terms.append(int(value))
+            yield terms[-1]
             if value.bit_length() > MOST_POWER_BITS:
-                break
-        return terms[len(self.terms) :]
+                return
 
     def describe(self, offset: int = 0) -> str:
         text = self.expression.write("text", "n", -offset)

@@ -96,9 +96,13 @@ class Listing(Rule):
     form: Expression = N
     head: Terms = ()
 
-    def following(self, count: int, steps: int) -> list[int]:
+    def stream(self, count: int, steps: int | None = None) -> Iterator[int]:
+        steps = STEPS_A_TERM * count if steps is None else steps
         numbers = members(self.conditions, self.last + self.stride, self.stride, steps)
-        return list(values_of(self.form, islice(numbers, count)))
+        return values_of(self.form, islice(numbers, count))
+
+    def following(self, count: int, steps: int) -> list[int]:
+        return list(self.stream(count, steps))
 
     def extend(self, count: int) -> list[int]:
         return self.following(count, min(MOST_STEPS, STEPS_A_TERM * count))
