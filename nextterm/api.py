@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import get_args
 
 from nextterm.asking.answering import Asker
+from nextterm.asking.continuing import SECONDS, Budget
 from nextterm.asking.prediction import Prediction
 from nextterm.core import Effort, InputError
 from nextterm.files import user_index
 from nextterm.formats.objects import Given, question_from
 from nextterm.formats.question import Question
+from nextterm.long_integers import any_digits
 from nextterm.methods import choose_methods
 from nextterm.shards import Workers
 from nextterm.tables import TablePredictor
@@ -29,9 +31,10 @@ def _asker(count: int, top: int, methods: Iterable[str] | None, effort: Effort, 
 
 
 def _answer(asker: Asker, question: Question) -> list[Prediction]:
-    return asker.continued(deque(asker.answers(question), maxlen=1).pop())
+    return deque(asker.answers(question), maxlen=1).pop()
 
 
+@any_digits
 def predict(
     terms: Given,
     *,
@@ -40,14 +43,18 @@ def predict(
     offset: int | None = None,
     methods: Iterable[str] | None = None,
     effort: Effort = "normal",
+    seconds: float = SECONDS,
 ) -> list[Prediction]:
     """Up to `top` ways for a sequence to go on by `count` terms, the likeliest first.
 
     `terms` are integers or fractions, or any text that the command line reads. Bad input raises InputError.
+    A continuation ends after `seconds`, at the limit on memory or on an interrupt, and `stopped` says which.
     """
-    return _answer(_asker(count, top, methods, effort), question_from(terms, offset))
+    asker, budget = _asker(count, top, methods, effort), Budget(seconds)
+    return asker.continued(_answer(asker, question_from(terms, offset)), budget)
 
 
+@any_digits
 def predict_many(
     rows: Iterable[Given],
     *,
@@ -55,10 +62,11 @@ def predict_many(
     top: int = 3,
     methods: Iterable[str] | None = None,
     effort: Effort = "normal",
+    seconds: float = SECONDS,
 ) -> list[list[Prediction]]:
     """Each row's predictions. Like `nextterm batch`, it takes integers as given and looks for no typo."""
     methods, questions = methods if methods is None or isinstance(methods, str) else list(methods), []
-    alone = _asker(count, top, methods, effort)
+    alone, budget = _asker(count, top, methods, effort), Budget(seconds)
     for number, row in enumerate(rows, 1):
         try:
             questions.append(question_from(row))
@@ -72,6 +80,8 @@ def predict_many(
     )
     with tempfile.TemporaryDirectory() as folder:
         answers = iter(predictor.answers(whole, workers, workers.map, Path(folder, "mining")))
-    return [
-        _answer(alone, each) if each.denominators else together.continued(next(answers)) for each in questions
-    ]
+    results = []
+    for each in questions:
+        budget = Budget(seconds, interrupted=budget.interrupted)
+        results.append(alone.continued(_answer(alone, each) if each.denominators else next(answers), budget))
+    return results

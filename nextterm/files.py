@@ -58,7 +58,7 @@ def _identity(file: Path | IO[str] | None) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if status and is_kept else None
 
 
-def _is_standard_output(path: Path) -> bool:
+def is_standard_output(path: Path) -> bool:
     is_named = path in (STANDARD_STREAM, Path("/dev/stdout"))
     return is_named or _identity(path) == (_identity(sys.stdout) or ())
 
@@ -66,7 +66,7 @@ def _is_standard_output(path: Path) -> bool:
 def is_stream(path: Path) -> bool:
     """Whether it can only be written through: `-`, a pipe, a device, or a descriptor such as /dev/fd/3."""
     names_descriptor = path == Path("/dev/stderr") or path.parent.resolve() == Path("/dev/fd").resolve()
-    return _is_standard_output(path) or names_descriptor or (path.exists() and not _identity(path))
+    return is_standard_output(path) or names_descriptor or (path.exists() and not _identity(path))
 
 
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -148,7 +148,7 @@ def _passing_on(path: Path) -> Iterator[Path]:
         sys.stdout.flush()
         with (
             scratch.open("rb") as whole,
-            nullcontext(sys.stdout.buffer) if _is_standard_output(path) else path.open("ab") as stream,
+            nullcontext(sys.stdout.buffer) if is_standard_output(path) else path.open("ab") as stream,
         ):
             shutil.copyfileobj(whole, stream)
             stream.flush()

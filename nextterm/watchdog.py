@@ -3,6 +3,7 @@
 The child is forked. So it needs no guarded script and nothing pickled, and it starts with every table loaded.
 """
 
+import faulthandler
 import math
 import os
 import resource
@@ -27,6 +28,7 @@ def _confine(seconds: float, memory: int) -> None:
     # When memory runs out, FLINT writes to standard output and aborts.
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError):  # only Linux tells the size, and only Linux enforces the limit
         most = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + memory

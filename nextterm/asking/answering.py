@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from nextterm.asking import continuing
+from nextterm.asking.continuing import Budget
+from nextterm.asking.lengthening import lengthened
 from nextterm.asking.prediction import FEW, Prediction, prediction_of
 from nextterm.choices import Choice
 from nextterm.core import Effort, InputError, Number, Terms
@@ -47,18 +48,9 @@ class Asker:
             stages = self._of_integers(question.terms, offset)
         return (predictions[: self.top] for predictions in stages)
 
-    def continued(self, predictions: list[Prediction]) -> list[Prediction]:
+    def continued(self, predictions: list[Prediction], budget: Budget) -> list[Prediction]:
         """The answer, with as many terms as were asked for. The stages compute only the first few."""
-        answer: list[Prediction] = []
-        for each in predictions:
-            if each.rules and len(each.next) == FEW < self.count:
-                if any(earlier.stopped == "interrupted" for earlier in answer):
-                    each = replace(each, stopped="interrupted")
-                else:
-                    terms, stopped = continuing.continued(each.rules[0], self.count)
-                    each = replace(each, next=max(terms, each.next, key=len), stopped=stopped)
-            answer.append(each)
-        return answer
+        return lengthened(predictions, self.count, budget)
 
     @property
     def _few(self) -> int:

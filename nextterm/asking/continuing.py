@@ -10,17 +10,16 @@ from functools import partial
 from math import log10
 from typing import Literal, NamedTuple, Protocol
 
-from nextterm.core import Language, Number
+from nextterm.core import InputError, Language, Number
 from nextterm.long_integers import in_decimal
 from nextterm.progress import note
 from nextterm.streams import LARGEST_TERM_BITS, bits_in, stream_of
 
-Stop = Literal["time", "memory", "interrupted", "rule"]
+Stop = Literal["time", "memory", "interrupted", "rule"]  # the last: it determines no more at a bearable cost
 
 SECONDS = 20.0
 MOST_DIGITS = 200_000_000  # in all the terms of an answer
 WORKING_MEMORY = 1 << 30  # bytes
-_ALTERNATIVES_SHARE = 0.25  # of the time
 _PATIENCE, _BETWEEN_NOTES = 1.5, 3.0  # seconds
 _BATCHES = 1_000  # a batch holds at most this part of the terms before it, which is all that a stop can lose
 
@@ -52,10 +51,8 @@ class Budget:
     interrupted: bool = False
 
     def __post_init__(self) -> None:
-        self._for_alternatives = self.seconds * _ALTERNATIVES_SHARE
-
-    def turn_to_alternatives(self) -> None:
-        self.seconds = min(self.seconds, self._for_alternatives)
+        if not self.seconds > 0:
+            raise InputError("the limit on time must be more than 0 seconds")
 
 
 class _Written(list[Number]):
@@ -82,7 +79,6 @@ class _Ratio(NamedTuple):
 class _Batch(NamedTuple):
     terms: list[int | _Ratio]
     texts: list[str]
-    bits: int
     is_full: bool  # the limit on size was reached
 
 
@@ -91,7 +87,7 @@ def _batches(rule: Continuation, count: int, budget: Budget) -> Iterator[_Batch]
 
     def batch(is_full: bool = False) -> _Batch:
         packed = [term if isinstance(term, int) else _Ratio(*term.as_integer_ratio()) for term in terms]
-        return _Batch(packed, texts_of(terms) if budget.for_print else [], total, is_full)
+        return _Batch(packed, texts_of(terms) if budget.for_print else [], is_full)
 
     for number, term in enumerate(stream_of(rule, count), 1):
         if (size := bits_in(term)) > LARGEST_TERM_BITS or total + size > budget.bits:
@@ -134,7 +130,7 @@ def _gather(rule: Continuation, count: int, budget: Budget, found: list[_Batch])
 
 
 def continued(rule: Continuation, count: int, budget: Budget | None = None) -> Continued:
-    """As many of `count` terms as the budget allows, which is charged for them. Ctrl-C gives those so far."""
+    """As many of `count` terms as the budget allows, which is charged the time. Ctrl-C gives those so far."""
     budget, started, found = budget or Budget(), time.monotonic(), list[_Batch]()
     if budget.interrupted or budget.seconds <= 0:
         return Continued([], "interrupted" if budget.interrupted else "time")
@@ -150,5 +146,4 @@ def continued(rule: Continuation, count: int, budget: Budget | None = None) -> C
         if isinstance(terms, _Written):
             terms.texts += batch.texts
     budget.seconds -= time.monotonic() - started
-    budget.bits -= found[-1].bits if found else 0
     return Continued(terms, stopped)

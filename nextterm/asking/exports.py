@@ -1,36 +1,46 @@
 """A prediction as a b-file, a picture or a program."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
+from nextterm.asking.continuing import texts_of
 from nextterm.asking.prediction import Prediction
+from nextterm.asking.wording import why_fewer
 from nextterm.core import InputError, Language, Number
-from nextterm.files import atomic_path, write_text
+from nextterm.files import atomic_path, atomic_text, is_stream
+from nextterm.rules.notation import number
 
-PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+_PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _LINEAR_UP_TO = 10_000  # times the median size of the terms
-_MARKED_UP_TO = 200
+_MARKED_UP_TO, _AS_VECTORS_UP_TO = 200, 10_000  # terms
 
 
-def _mended(prediction: Prediction, given: Sequence[Number]) -> list[Number]:
-    terms = list(given)
-    if prediction.suspect:
-        terms[prediction.suspect.position - 1] = prediction.suspect.expected
-    return terms
-
-
-def write_b_file(path: Path, prediction: Prediction, given: Sequence[Number]) -> None:
-    offset, terms = prediction.offset, [*_mended(prediction, given), *prediction.next]
+def refuse_fractions(terms: Iterable[Number]) -> None:
     if any(term.denominator > 1 for term in terms):
         raise InputError("a b-file holds integers, and these terms are fractions")
-    notes = [
-        f"From a({offset + len(given)}) on, the terms are conjectured: {' '.join(prediction.explanation.split())}"
-    ]
+
+
+def write_b_file(path: Path, prediction: Prediction, given: Sequence[Number], count: int, step: int) -> None:
+    """`step` is -1 if the user's indices fall, so that each term keeps its index as well as its value."""
+    refuse_fractions(chain(given, prediction.next))
+    offset, explanation = prediction.offset, " ".join(prediction.explanation.split())
+    notes = [f"From a({step * (offset + len(given))}) on, the terms are conjectured: {explanation}"]
+    if step < 0:
+        notes.append("That rule's a(n) is this file's a(-n).")
     if typo := prediction.suspect:
-        notes.append(f"a({offset + typo.position - 1}) was given as {typo.given}, a likely typo.")
-    lines = [*(f"# {note}" for note in notes), *(f"{n} {term}" for n, term in enumerate(terms, offset))]
-    write_text(path, "\n".join(lines) + "\n")
+        notes.append(
+            f"a({step * (offset + typo.position - 1)}) is kept as given, but may be a typo. "
+            f"The conjectured terms assume {number(typo.expected)} there."
+        )
+    if len(prediction.next) < count:
+        notes.append(why_fewer(prediction, count))
+    texts = chain(texts_of(given), texts_of(prediction.next))
+    with atomic_text(path) as file:
+        file.writelines(f"# {note}\n" for note in notes)
+        file.writelines(f"{step * n} {text}\n" for n, text in enumerate(texts, offset))
 
 
 def program(prediction: Prediction, given: int, language: Language) -> str | None:
@@ -51,6 +61,15 @@ def _logarithm(term: Number) -> float:
     return size if term >= 0 else -size
 
 
+def picture_format(path: Path) -> str:
+    """By the name's ending. A stream, such as `-`, needs none."""
+    if path.suffix.lower() in _PICTURE_ENDINGS:
+        return path.suffix.lower()[1:]
+    if is_stream(path):
+        return "png"
+    raise InputError(f"{path}: a picture's name must end in one of {' '.join(_PICTURE_ENDINGS)}")
+
+
 def draw(path: Path, prediction: Prediction, given: Sequence[Number]) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
@@ -63,9 +82,10 @@ def draw(path: Path, prediction: Prediction, given: Sequence[Number]) -> None:
     size = 6 if len(terms) <= _MARKED_UP_TO else 1
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(indices[:split], heights[:split], "o", markersize=size, label="Given")
+    plot = partial(axes.plot, rasterized=len(terms) > _AS_VECTORS_UP_TO)
+    plot(indices[:split], heights[:split], "o", markersize=size, label="Given")
     label = f"Predicted by a {prediction.kind}, probability {prediction.probability:.2f}"
-    axes.plot(indices[split:], heights[split:], "D", markersize=max(size, 3), color="#b3261e", label=label)
+    plot(indices[split:], heights[split:], "D", markersize=max(size, 3), color="#b3261e", label=label)
     if typo := prediction.suspect:
         axes.plot(
             indices[typo.position - 1], heights[typo.position - 1], "kx", markersize=12, label="Likely typo"
@@ -75,4 +95,4 @@ def draw(path: Path, prediction: Prediction, given: Sequence[Number]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
     with atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=120)
+        figure.savefig(scratch, dpi=120, format=picture_format(path))

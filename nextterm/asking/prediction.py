@@ -1,11 +1,12 @@
 """What a question gets for an answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from nextterm.asking.continuing import Continuation, Stop, continued
+from nextterm.asking.continuing import Continuation, Stop, continued, texts_of
 from nextterm.choices import Choice, Kind
 from nextterm.core import Language, Number
+from nextterm.long_integers import any_digits
 
 FEW = 8  # further terms by which a reason is chosen
 
@@ -22,6 +23,10 @@ class Suspect:
     position: int
     given: int
     expected: int
+
+    @any_digits
+    def __repr__(self) -> str:
+        return f"Suspect(position={self.position}, given={self.given}, expected={self.expected})"
 
 
 @dataclass(frozen=True)
@@ -45,20 +50,36 @@ class Prediction:
     rules: tuple[Continuation, ...] = field(
         default=(), repr=False
     )  # all that give next[0], the stated one first
+    grounds: tuple[tuple[str, Kind, dict[str, float]], ...] = field(default=(), repr=False, kw_only=True)
+    """The method, kind and evidence of each of `rules`, to state another one if the first ends early."""
 
+    @any_digits
+    def __repr__(self) -> str:
+        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr)
+        return f"Prediction({', '.join(shown)})"
+
+    def _code_of(self, rule: Any, language: Language) -> str | None:
+        if not (typo := self.suspect):
+            return rule.code(language, self.offset)
+        from nextterm.asking.exceptions import code_with_exception
+
+        return code_with_exception(rule, typo.position - 1, typo.given, typo.expected, language, self.offset)
+
+    @any_digits
     def code(self, language: Language) -> str | None:
         """A standalone program that defines a(n), if the language can express a rule that gives `next`."""
         for rule in self.rules:
-            if (code := rule.code(language, self.offset)) and (
+            if (code := self._code_of(rule, language)) and (
                 rule is self.rules[0] or continued(rule, len(self.next)).terms == self.next
             ):
                 return code
         return None
 
+    @any_digits
     def to_json(self) -> dict[str, Any]:
         """Terms are strings, which no reader of JSON rounds."""
         entry = {
-            "next": [str(term) for term in self.next],
+            "next": texts_of(self.next),
             **{name: getattr(self, name) for name in ("probability", "method", "kind", "explanation")},
         }
         if self.known_as:
@@ -88,6 +109,7 @@ def prediction_of(choice: Choice, count: int, offset: int) -> Prediction:
         ):
             stated, terms = reason, list(more)
     match = next((each for each, _ in sound if each.kind == "match" and stated.kind == "rule"), None)
+    sound.sort(key=lambda pair: pair[0] is not stated)
     return Prediction(
         next=terms,
         probability=choice.probability,
@@ -97,5 +119,6 @@ def prediction_of(choice: Choice, count: int, offset: int) -> Prediction:
         known_as=match.explanation(offset) if match else None,
         offset=offset,
         evidence=stated.candidate.evidence,
-        rules=tuple(rule for _, rule in sorted(sound, key=lambda pair: pair[0] is not stated)),
+        rules=tuple(rule for _, rule in sound),
+        grounds=tuple((each.method, each.kind, each.candidate.evidence) for each, _ in sound),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from nextterm.asking.continuing import Continuation
+from nextterm.asking.continuing import Continuation, texts_of
 from nextterm.asking.prediction import Prediction, is_whole
 from nextterm.core import Number
 from nextterm.rules.notation import number
@@ -15,8 +15,8 @@ _ROWS_SHOWN, _WIDEST_ROW = 14, 160
 _WHY_FEWER = {
     "guess": "A guess is for one term",
     "match": "The known sequence ends",
-    "rule": "The rule stops",
-    "time": "The limit on time was reached",
+    "rule": "The rule determines no further term at a bearable cost",
+    "time": "The limit on time was reached (--seconds raises it)",
     "memory": "The limit on memory was reached",
     "interrupted": "The continuation was interrupted",
 }
@@ -31,7 +31,7 @@ def _probability(value: float) -> str:
 
 def _terms(first: int, terms: Sequence[Number]) -> str:
     indices = f"{first}..{first + len(terms) - 1}" if len(terms) > 1 else first
-    return f"a({indices}) = {', '.join(map(str, terms))}"
+    return f"a({indices}) = {', '.join(texts_of(terms))}"
 
 
 def _standing(prediction: Prediction, given: int) -> str:
@@ -49,13 +49,21 @@ def _standing(prediction: Prediction, given: int) -> str:
     return f"A rule that fits {fitted}{margin}. A conjecture, not a proof."
 
 
+def why_fewer(prediction: Prediction, count: int) -> str:
+    cause = _WHY_FEWER[prediction.stopped or prediction.kind]
+    return f"{cause}, so this is {len(prediction.next):,} of the {count:,} terms asked for."
+
+
 def _rows(prediction: Prediction, given: Sequence[Number]) -> Iterator[str]:
     """A triangle's last rows, with the predicted terms in brackets."""
     count = len(given) + len(prediction.next)
     lengths = prediction.rules[0].row_lengths(count) if prediction.rules else None
-    remaining = chain(map(number, given), (f"[{number(term)}]" for term in prediction.next))
+    remaining = enumerate(chain(given, prediction.next))
     rows = [row for length in lengths or () if (row := list(islice(remaining, length)))]
-    shown = rows[-_ROWS_SHOWN:]
+    shown = [
+        [number(term) if at < len(given) else f"[{number(term)}]" for at, term in row]
+        for row in rows[-_ROWS_SHOWN:]
+    ]
     widths = [
         max(len(row[k]) for row in shown if k < len(row)) for k in range(max(map(len, shown), default=0))
     ]
@@ -104,8 +112,7 @@ def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], cou
     if best.known_as:
         yield f"Also a match with a known sequence: {best.known_as}"
     if len(best.next) < count:
-        cause = _WHY_FEWER[best.stopped or best.kind]
-        yield f"{cause}, so this is {len(best.next):,} of the {count:,} terms asked for."
+        yield why_fewer(best, count)
     if others := [
         each for each in predictions[1:] if each.probability >= _WORTH_LISTING or best.probability < DOUBTFUL
     ]:
@@ -113,6 +120,7 @@ def answer_lines(predictions: Sequence[Prediction], given: Sequence[Number], cou
         for each in others:
             yield f"{_terms(first, each.next)}    probability {_probability(each.probability)}"
             yield f"  {each.explanation}"
+            yield from [f"  {why_fewer(each, count)}"] if each.stopped else ()
     if (
         len(given) < _FEW_TERMS
         and best.probability < _SURE

@@ -1,9 +1,12 @@
 """`nextterm predict`, the default command: one sequence in, its continuation and the reason out."""
 
 import json
-import os
+import signal
+import sys
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -12,18 +15,19 @@ import click
 
 from nextterm.asking import exports
 from nextterm.asking.answering import Asker
+from nextterm.asking.continuing import SECONDS, Budget
 from nextterm.asking.prediction import Prediction
-from nextterm.asking.wording import answer_lines
+from nextterm.asking.wording import answer_lines, why_fewer
 from nextterm.cli._options import effort_option, methods_option
+from nextterm.cli._paths import OUTPUT_FILE
 from nextterm.cli._question import read_question
 from nextterm.core import Effort, InputError, Language
-from nextterm.files import home, write_text
+from nextterm.files import STANDARD_STREAM, home, is_standard_output, refuse_overwriting, write_text
 from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.methods import choose_methods
 from nextterm.progress import note
 
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _PATIENCE = 1.5  # seconds after which each further step is announced
 _STEPS = {
     "rules": "Guessing rules",
@@ -62,20 +66,46 @@ def _mention_index_once() -> None:
             write_text(told, "")
 
 
+def _check_outputs(files: list[Path], words: tuple[str, ...], prints_data: bool) -> bool:
+    """Whether standard output is taken by one of the files."""
+    taken = sum(map(is_standard_output, files))
+    if taken and taken + prints_data > 1:
+        raise InputError("standard output holds one thing: JSON, code, the b-file or the picture")
+    refuse_overwriting(
+        [*files, None if taken else STANDARD_STREAM], [Path(words[0])] if len(words) == 1 else []
+    )
+    return bool(taken)
+
+
+@contextmanager
+def _finishing() -> Iterator[None]:
+    """What is found gets written: only a second Ctrl-C cuts that off, or the first on a terminal."""
+    if threading.current_thread() is not threading.main_thread() or sys.stdout.isatty():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, before))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 @click.command("predict", context_settings={"ignore_unknown_options": True, "show_default": True})
 @click.argument("words", metavar="TERMS|FILE|-", nargs=-1, type=click.UNPROCESSED)
 @click.option("--terms", "count", type=click.IntRange(1, MAX_TERMS), default=1, help="Continue by this many.")
+@click.option("--seconds", type=float, default=SECONDS, help="The longest that continuing may take.")
 @click.option("--top", type=click.IntRange(1), default=3, help="The most predictions to give.")
 @click.option("--offset", type=int, help="The index of the first term.  [default: the text's, or 0]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--code", type=click.Choice(get_args(Language), False), help="Print the rule as a program.")
-@click.option("--bfile", type=_OUTPUT, help="Write the terms and their continuation as a b-file.")
-@click.option("--plot", type=_OUTPUT, help="Draw them to a .png, .svg or .pdf file.")
+@click.option("--bfile", type=OUTPUT_FILE, help="Write the terms and their continuation as a b-file.")
+@click.option("--plot", type=OUTPUT_FILE, help="Draw them to a .png, .svg or .pdf file.")
 @methods_option
 @effort_option
 def command(
     words: tuple[str, ...],
     count: int,
+    seconds: float,
     top: int,
     offset: int | None,
     as_json: bool,
@@ -86,40 +116,44 @@ def command(
     effort: Effort,
 ) -> int:
     """Continue a sequence and say why. The word `predict` may be left out."""
-    if plot and plot.suffix.lower() not in exports.PICTURE_ENDINGS:
-        raise InputError(f"{plot}: a picture's name must end in one of {' '.join(exports.PICTURE_ENDINGS)}")
-    asker, question = Asker(choose_methods(methods, effort), effort, count, top), read_question(words)
-    for output in (bfile, plot):
-        if (
-            output
-            and output.exists()
-            and os.path.exists(words[0] if words else "")
-            and output.samefile(words[0])
-        ):
-            raise InputError(f"{output} is the input; give the output another name")
+    if plot:
+        exports.picture_format(plot)
+    is_output_taken = _check_outputs(list(filter(None, (bfile, plot))), words, as_json or bool(code))
+    asker, budget = (
+        Asker(choose_methods(methods, effort), effort, count, top),
+        Budget(seconds, for_print=True),
+    )
+    question = read_question(words)
     if question.falling:
         note("The indices fall. The terms are continued in their order, and a(n) here is the file's a(-n).")
+    step = -1 if question.falling and offset is None else 1
     question = question if offset is None else replace(question, offset=offset)
-    predictions, interrupted = _best_so_far(asker, question)
-    predictions = asker.continued(predictions)
-
-    best, given = predictions[0], question.given
-    if bfile:
-        exports.write_b_file(bfile, best, given)
-    if plot:
-        exports.draw(plot, best, given)
-    program = exports.program(best, len(given), code) if code else None
-    if as_json:
-        answer = {
-            "read": question.to_json(),
-            "predictions": [each.to_json() for each in predictions],
-            **({"code": program} if code else {}),
-        }
-        click.echo(json.dumps(answer))
-    else:
-        # With --code, standard output holds the program alone.
-        click.echo("\n".join(answer_lines(predictions, given, count)), err=bool(code))
-        click.echo(program or "", nl=False)
+    given = question.given
+    exports.refuse_fractions(given if bfile else ())
+    predictions, budget.interrupted = _best_so_far(asker, question)
+    predictions = asker.continued(predictions, budget)
+    best = predictions[0]
+    with _finishing():
+        if bfile:
+            exports.write_b_file(bfile, best, given, count, step)
+        if plot:
+            exports.draw(plot, best, given)
+        program = exports.program(best, len(given), code) if code else None
+        if as_json:
+            answer = {
+                "read": question.to_json(),
+                "predictions": [each.to_json() for each in predictions],
+                **({"code": program} if code else {}),
+            }
+            json.dump(answer, sys.stdout)
+            print(flush=True)
+            if best.stopped:
+                note(why_fewer(best, count))
+        else:
+            # A program, a b-file or a picture has standard output to itself.
+            for line in answer_lines(predictions, given, count):
+                click.echo(line, err=is_output_taken or bool(code))
+            click.echo(program or "", nl=False)
     if code and not program:
         cause = (
             f"{code} cannot express this rule"
@@ -130,4 +164,4 @@ def command(
         return 1
     if methods is None and "lookup" not in asker.methods:
         _mention_index_once()
-    return 130 if interrupted else 0
+    return 130 if budget.interrupted else 0
