@@ -8,7 +8,8 @@
 # make ship         [NAMES=...] bundle the local checkpoints and ranker with the package
 # EFFORT=quick|normal|full, JOBS=n and SCHEDULER=address apply to predictions.
 
-PYTHON ?= python3
+# The first of these that is new enough. TensorFlow has no build for 3.15, so only 3.14 can train.
+PYTHON ?= python3.14 python3 python3.15 python
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -30,9 +31,15 @@ KEEP_MEMORY := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:gl
 all: pretrained $(MEMBERS)
 	$(BIN)/python ensemble.py $(JOBS_OPTION) $(WORKSPACE)
 
+NO_PYTHON = nextterm needs Python 3.14 or newer; install it, or name it with PYTHON=path
+# Each is tried from / too, as here pyenv refuses to run without the version in .python-version.
+suitable = $(shell for name in $(1); do for folder in . /; do (cd $$folder && $$name -c \
+  'import sys; sys.exit() if sys.version_info < (3, 14) else print(sys.executable)') 2>/dev/null | grep . && exit; done; done)
+
 $(INSTALLED): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(if $(call suitable,$(BIN)/python),,"$(or $(call suitable,$(PYTHON)),$(error $(NO_PYTHON)))" -m venv --clear .venv)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+	@$(BIN)/python -m compileall -q nextterm
 	touch $@
 
 pretrained: $(INSTALLED)
