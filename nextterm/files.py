@@ -85,8 +85,8 @@ def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | N
         return
     files = (file for path in filter(None, inputs) for file in (path, *path.rglob("*")))
     for file in chain([sys.stdin], files):
-        if output := written.get(_identity(file)):
-            name = "standard output" if output == STANDARD_STREAM else output
+        if clash := written.get(_identity(file)):
+            name = "standard output" if clash == STANDARD_STREAM else clash
             raise InputError(f"{name} is an input; give the output another name")
 
 
