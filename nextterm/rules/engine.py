@@ -10,6 +10,7 @@ from itertools import islice
 
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.rules import families
+from nextterm.rules.departures import charged
 from nextterm.rules.long_input import Split
 from nextterm.rules.simplest import PLAIN, simplest_first
 
@@ -88,7 +89,7 @@ def find_rules(
         settled = any(family.order > LAST_PLAIN_ORDER or name in PLAIN for name in sure)
         if not settled or (family.always and not split.rest):
             try:
-                candidates += _run(family, split, effort)
+                candidates += (charged(each, terms) for each in _run(family, split, effort))
             except Exception as error:
                 # One family's fault on one row must not cost a batch its other answers. Tests fail on it.
                 warnings.warn(

@@ -3,18 +3,19 @@
 A candidate's score is the information in the terms that its rule got right without being fitted to them,
 less the cost of stating the rule. Its evidence takes names from this vocabulary:
 
-- `spare`: equations or terms beyond those that fixed the rule; rows of zeros do not count
+- `spare`: equations or terms beyond those that fixed the rule; 0 = 0 does not count
 - `size`: bits that it takes to state the rule
 - `skipped`: leading terms that do not obey the rule
 - `depth`: transforms applied before the rule was found
 - `unknowns`: coefficients that were fitted
+- `absorbed`: last terms that a simpler rule misses, and that this one may have been picked to fit
 """
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import log2
 
-from nextterm.core import Candidate, Rule, Terms
+from nextterm.core import Candidate, Number, Rule, Terms
 
 # A huge term is no better a witness than one of this many bits: chance is excluded either way.
 MOST_BITS_A_TERM = 64.0
@@ -56,6 +57,17 @@ def information(terms: Terms, start: int = 0) -> float:
 def propose(rule: Rule, family: str, score: float, **evidence: float) -> list[Candidate]:
     """The rule's candidate, or nothing if it does not determine the next term."""
     return [Candidate(value, family, score, evidence, rule) for value in rule.extend(1)]
+
+
+def spare_equations(
+    terms: Sequence[Number], telling: Sequence[int], order: int, unknowns: int, width: int = 1
+) -> int:
+    """For a recurrence with `width` unknowns to a lag, whose equations say more than 0 = 0 at the `telling` places.
+
+    A lag that meets only zeros at those places is fixed by the other equations, so it uses up none of them.
+    """
+    idle = sum(not any(terms[n - lag] for n in telling if n >= lag) for lag in range(1, order + 1))
+    return len(telling) - max(unknowns - idle * width, 0) if telling else -unknowns
 
 
 def net_evidence(witnesses: Sequence[float], spare: int, size: float, search: float) -> float:

@@ -10,7 +10,7 @@ from flint import fmpq_poly, fmpz_poly
 
 from nextterm.core import Candidate, Language, Terms
 from nextterm.rules import notation, programs
-from nextterm.rules.evidence import bits, net_evidence, propose, surprises
+from nextterm.rules.evidence import bits, net_evidence, propose, spare_equations, surprises
 from nextterm.rules.recurrence import Recurrence
 from nextterm.streams import StreamingRule
 
@@ -114,12 +114,15 @@ def rational_candidates(
     start, order = len(numerator), denominator.degree()
     if start == len(terms):
         return []
-    equations = sum(any(terms[max(n - order, 0) : n + 1]) for n in range(start, len(terms)))
-    spare, skipped = equations - unknowns, max(start - order, 0)
+    lags, places = [lag for lag in range(order + 1) if denominator[lag]], range(start, len(terms))
+    telling = [n for n in places if any(terms[n - lag] for lag in lags if lag <= n)]
+    spare, skipped = spare_equations(terms, telling, order, unknowns), max(start - order, 0)
+    # With nothing fitted, a zero between other terms could have been anything else, and its surprise counts.
+    checks = spare if unknowns else sum(any(terms[max(n - order, 0) : n + 1]) for n in places)
     size = bits(*map(int, denominator.coeffs()[1:])) if unknowns else 0.0
     first_witness = max(start, min(order, len(terms) - spare)) if unknowns else start
-    score = net_evidence(surprises(terms)[first_witness:], spare, size, search + 2 * log2(1 + skipped))
-    if spare <= 0 < score:
+    score = net_evidence(surprises(terms)[first_witness:], checks, size, search + 2 * log2(1 + skipped))
+    if checks <= 0 < score:
         score /= 3  # any smooth sequence nearly obeys a long recurrence, and some do so exactly for a while
     common = numerator.gcd(denominator)
     common *= common[0]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from flint import fmpz, fmpz_poly
 
-from nextterm.core import Candidate, Language, Terms
+from nextterm.core import Candidate, Language, Number, Terms
 from nextterm.rules import notation, programs
-from nextterm.rules.evidence import bits, net_evidence, propose, surprises
+from nextterm.rules.evidence import bits, net_evidence, propose, spare_equations, surprises
 from nextterm.rules.solve import Ring, find_relation
 from nextterm.streams import StreamingRule
 
@@ -91,6 +91,17 @@ def _simplified(parts: Parts) -> Parts:
     return {tuple(lag - shift for lag in lags): (weight // common)(later) for lags, weight in parts.items()}
 
 
+def spare_in(parts: Parts, terms: Sequence[Number], start: int, unknowns: int) -> int:
+    """The equations from `start` on, less the unknowns. One in which every summand is 0 does not count."""
+    telling = [
+        n
+        for n in range(start, len(terms))
+        if any(all(terms[n - lag] for lag in lags) and weight(n) for lags, weight in parts.items())
+    ]
+    order, width = max(max(lags, default=0) for lags in parts), max(map(len, parts.values()))
+    return spare_equations(terms, telling, order, unknowns, width)
+
+
 def _candidates(terms: Terms, parts: Parts, unknowns: int, family: str, search: float) -> list[Candidate]:
     """Confirms a relation on the terms, from the last one back, and weighs it."""
     if len(parts) < 2 or any(lags.count(0) > 1 for lags in parts):
@@ -101,16 +112,15 @@ def _candidates(terms: Terms, parts: Parts, unknowns: int, family: str, search: 
         and terms[-1].bit_length() < 1 << 14
     ):
         return []
-    start, equations = len(terms), 0
+    start = len(terms)
     while start > order:
         factor, rest = _sides(parts, terms, start - 1)
         if not factor or factor * terms[start - 1] != rest:
             break
         start -= 1
-        equations += any(terms[start - order : start + 1])
-    if not equations:
+    if not any(terms[start - order :]) or start == len(terms):
         return []
-    spare, skipped = equations - unknowns, start - order
+    spare, skipped = spare_in(parts, terms, start, unknowns), start - order
     size = bits(*(int(coefficient) for weight in parts.values() for coefficient in weight.coeffs()))
     score = net_evidence(surprises(terms)[start:], spare, size, search + 2 * log2(1 + skipped))
     rule = Recurrence(terms, parts, start)

@@ -10,6 +10,7 @@ from nextterm.formula.sequences.matching import Lead, Matcher, Row
 from nextterm.formula.sequences.nodes import MOST_BITS
 from nextterm.formula.sequences.recurrences import recurrence_leads
 from nextterm.formula.sequences.rule import checked
+from nextterm.rules.departures import charged
 from nextterm.rules.evidence import information
 
 FEWEST_TERMS, MOST_TERMS = 7, 10_000
@@ -37,7 +38,7 @@ class FormulaSearch:
             leads = sorted((lead for lead in source(row) if lead.cost < budget), key=lambda lead: lead.cost)
             for lead in leads[:MOST_CHECKS]:
                 if candidate := _candidate(lead, terms):
-                    found.append((candidate, lead))
+                    found.append((charged(candidate, terms), lead))
                     break
             if found and found[-1][0].score >= SETTLED:
                 break

@@ -1,0 +1,59 @@
+"""Terms that follow a simple rule and leave it at the very end, as a bounded count leaves its parent.
+
+Among thousands of formulas, some differ from the simple rule by just the right amounts. All the earlier terms
+speak for the simple rule and not for such a formula, so it is charged for the exceptions that it absorbs.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+from math import log2
+from typing import NamedTuple
+
+from nextterm.core import Candidate, Terms
+from nextterm.rules.evidence import bits
+
+FEWEST_FOLLOWED = 5
+MOST_EXCEPTIONS = 3
+LONGEST = 400
+LEAST_SCORE = 8.0  # of the simple rule, on the terms that follow it
+SMALL_SIZE = 10.0  # a formula no longer than this cannot hold a simple rule and an exception
+
+
+class Departure(NamedTuple):
+    parent: Candidate  # for the term after those that follow its rule
+    excesses: Terms  # of the remaining terms over the rule's
+
+
+@lru_cache(maxsize=16)
+def find_departure(terms: Terms) -> Departure | None:
+    from nextterm.rules.engine import guess_image
+
+    for count in range(1, min(MOST_EXCEPTIONS, len(terms) - FEWEST_FOLLOWED) + 1):
+        for parent in guess_image(terms[:-count])[:1]:
+            if parent.rule and parent.score >= LEAST_SCORE and parent.evidence.get("skipped", 0) <= 1:
+                excesses = tuple(term - own for term, own in zip(terms[-count:], parent.rule.extend(count)))
+                return Departure(parent, excesses) if len(excesses) == count and excesses[0] else None
+    return None
+
+
+def charged(candidate: Candidate, terms: Terms) -> Candidate:
+    """It scores at most what it saves over stating the simple rule and listing the exceptions.
+
+    A rule with fitted unknowns has paid already, by an equation for each. But an eta quotient takes a new unknown
+    wherever it needs one, the last term included.
+    """
+    evidence = candidate.evidence
+    if (
+        candidate.rule is None
+        or (evidence.get("unknowns") and candidate.family != "eta")
+        or evidence.get("size", 0) <= SMALL_SIZE
+        or len(terms) > LONGEST
+        or not (departure := find_departure(terms))
+    ):
+        return candidate
+    listed = departure.parent.evidence.get("size", 0) + log2(len(terms)) + bits(*departure.excesses)
+    if (saved := listed - evidence["size"]) >= candidate.score:
+        return candidate
+    absorbed = sum(map(bool, departure.excesses))
+    spare = min(evidence.get("spare", 0), len(departure.excesses) - 1)
+    return replace(candidate, score=saved, evidence=evidence | {"spare": spare, "absorbed": absorbed})
