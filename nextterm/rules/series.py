@@ -1,21 +1,23 @@
 """Equations that are polynomial in x, in a generating function A(x), in its derivatives and in A(x^k)."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from math import factorial
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_poly, fmpz_poly, nmod_poly
+from flint import fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from nextterm.core import Candidate, Language, Rule, Terms
-from nextterm.rules import notation, programs, series_programs
+from nextterm.rules import notation, programs, series_solving
+from nextterm.rules.arithmetic.programs import python_program
 from nextterm.rules.evidence import bits, net_evidence, propose, surprises
 from nextterm.rules.solve import PRIME, Ring, find_relation
 
-MOST_TERMS = 1_000  # each further term costs a few products of whole series
-MOST_DELAY = 8  # how many coefficients later than its own a term may first show in the equation
+MOST_TERMS = 1_000  # that `extend` gives, as each costs a few convolutions
 FEWEST_IN_SEED = 3
 INTEGRAL_TERMS = 3
 
@@ -28,16 +30,6 @@ class Factor(NamedTuple):
 
     def describe(self) -> str:
         return "A" + "'" * self.derivative + f"({notation.power('x', self.power)})"
-
-    def code(self, language: Language) -> str:
-        text = "A"
-        for _ in range(self.derivative):
-            text = f"derivative({text})" if language == "python" else f"deriv({text})"
-        if self.power == 1:
-            return text
-        return (
-            f"at_power({text}, {self.power})" if language == "python" else f"subst({text}, x, x^{self.power})"
-        )
 
 
 Product = tuple[Factor, ...]
@@ -92,28 +84,19 @@ class SeriesEquation(Rule):
     function: GeneratingFunction
     parts: dict[Product, fmpz_poly]
 
-    def _residual(self, series: fmpq_poly, length: int) -> fmpq_poly:
-        values = _evaluate(list(self.parts), series, length, {})
-        return sum(
-            (value * weight for value, weight in zip(values, self.parts.values())), fmpq_poly()
-        ).truncate(length)
+    @property
+    def _steps(self) -> list[series_solving.Step]:
+        return series_solving.steps_of(
+            {part: list(map(int, each.coeffs())) for part, each in self.parts.items()}
+        )
+
+    def stream(self, count: int) -> Iterator[int]:
+        known = list(map(fmpz, [0] * self.function.first + list(self.function.terms)))
+        further = series_solving.solution(self._steps, known, self.function.exponential, fmpz.bin_uiui)
+        return map(int, islice(further, count))
 
     def extend(self, count: int) -> list[int]:
-        series, values = self.function.exact(), []
-        for n in range(len(self.function), min(len(self.function) + count, MOST_TERMS)):
-            # This early in the series, the residual is linear in the new term.
-            unit, length = (
-                fmpq_poly([fmpq(1, self.function.divisor(n))]).left_shift(n),
-                n + min(MOST_DELAY, n - 2),
-            )
-            without = self._residual(series, length)
-            slope = self._residual(series + unit, length) - without
-            place = next((place for place in range(max(n - MOST_DELAY, 0), length) if slope[place]), None)
-            if place is None or without.truncate(place) or (value := -without[place] / slope[place]).q != 1:
-                break
-            series += unit * value
-            values.append(int(value))
-        return values
+        return list(self.stream(min(count, MOST_TERMS - len(self.function))))
 
     def _seed(self) -> Terms:
         """The fewest leading terms from which the equation gives the others."""
@@ -140,32 +123,18 @@ class SeriesEquation(Rule):
     def code(self, language: Language, offset: int = 0) -> str | None:
         first, exponential = self.function.first, self.function.exponential
         shared = {
-            "initial": ", ".join(map(str, self._seed())),
-            "index": notation.shifted("index", -offset),
-            "next_power": notation.shifted("len(terms)" if language == "python" else "#terms", first),
-            "delay": MOST_DELAY,
+            "equation": self.describe(offset),
+            "known": [0] * first + list(self._seed()),
+            "index": notation.shifted("index", first - offset),
         }
         if language == "pari":
-            exponent = notation.bracketed(notation.shifted("i", first - 1))
-            coefficient = f"known[i]*x^{exponent}" + f"/{exponent}!" * exponential
-            summands = self._sum(lambda factor: factor.code(language))
-            return series_programs.PARI.format(coefficient=coefficient, summands=summands, **shared)
+            return series_solving.PARI.format(
+                steps=json.dumps(self._steps), exponential=int(exponential), **shared
+            )
         if language == "loda":
             return None
-        series = "[0] + known" if first else "known"
-        lines = (
-            ", ".join(
-                ["length", str(list(map(int, weight.coeffs()))), *(each.code(language) for each in part)]
-            )
-            for part, weight in self.parts.items()
-        )
-        program = series_programs.PYTHON.format(
-            imports="from fractions import Fraction\nfrom math import factorial\n\n" * exponential,
-            series=f"[Fraction(c, factorial(i)) for i, c in enumerate({series})]" if exponential else series,
-            summands="\n".join(f"        product({line})," for line in lines),
-            **shared,
-        )
-        return programs.finished(language, program)
+        main = series_solving.PYTHON.format(steps=self._steps, exponential=exponential, **shared)
+        return programs.finished(language, python_program([series_solving.solution], main))
 
 
 @cache

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
+from textwrap import indent
 from typing import cast
 
 from nextterm.core import Language, Terms
@@ -42,6 +43,11 @@ class Transform(ABC):
         """The body of a(n) in terms of b: statements in Python, an expression in PARI."""
         return None
 
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        """The definition of a(n). Any other name that it defines begins with `b_`."""
+        body = self.inverse_code(language, terms, offset)
+        return body and definition(language, body)
+
 
 class Stepwise(Transform):
     """A transform that restores each term as soon as its image is known."""
@@ -73,6 +79,28 @@ def expression_in(language: Language, python: str, pari: str, imports: str = "")
     """The body of a function that returns one expression. `imports` are names from Python's math module."""
     header = f"from math import {imports}\n" if imports else ""
     return {"python": f"{header}return {python}", "pari": pari}.get(language)
+
+
+def definition(language: Language, body: str, **lists: Sequence[int]) -> str:
+    """a(n), with lists that keep their contents from one call to the next."""
+    if language == "python":
+        kept = "".join(f"{name} = {list(first)}\n" for name, first in lists.items())
+        return f"{kept}{'\n\n' * bool(kept)}def a(n):\n{indent(body, '    ')}"
+    kept = "".join(f"{name} = List({list(first)});\n" for name, first in lists.items())
+    return f"{kept}a(n) = {body};"
+
+
+def cumulative(
+    language: Language, first: Sequence[int], offset: int, python: str, pari: str, **lists: Sequence[int]
+) -> str | None:
+    """a(n) by a step that appends term m, counted from 1, to `b_found`. So many terms cost as much as the last."""
+    place = shifted(1 - offset)
+    body = {
+        "python": f"for m in range(len(b_found) + 1, {shifted(2 - offset)}):\n{indent(python, '    ')}\n"
+        f"return b_found[{shifted(-offset)}]",
+        "pari": f"for(m = #b_found + 1, {place}, {pari}); b_found[{place}]",
+    }.get(language)
+    return body and definition(language, body, b_found=first, **lists)
 
 
 def while_known(values: Iterable[int | None]) -> Iterator[int]:

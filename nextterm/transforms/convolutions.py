@@ -11,7 +11,7 @@ from flint import fmpz_poly
 
 from nextterm.core import Language, Terms
 from nextterm.streams import Extensible, growing_counts
-from nextterm.transforms.base import Transform, expression_in, shifted
+from nextterm.transforms.base import Transform, cumulative, definition, expression_in, shifted
 
 # Their work grows with the square of the number of terms.
 MAX_TERMS = 1_000
@@ -150,10 +150,11 @@ class DivisorSums(Convolution):
     def describe(self, offset: int = 0) -> str:
         return f"b(n) = Sum_{{d|n}} {self._original(offset, 'd')}"
 
-    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
-        start = f"m = {self._index(offset)}\nsums = [0] + [b(k) for k in range(1, m + 1)]\n"
-        pari = f"my(m = {self._index(offset)}); sumdiv(m, d, moebius(m/d)*b(d))"
-        return {"python": f"{start}{_PYTHON_MOEBIUS}return sums[m]", "pari": pari}.get(language)
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        if language == "pari":
+            return definition(language, f"my(m = {self._index(offset)}); sumdiv(m, d, moebius(m/d)*b(d))")
+        python = "b_found.append(b(m) - sum(b_found[d - 1] for d in range(1, m // 2 + 1) if m % d == 0))"
+        return cumulative(language, [], offset, python, "")
 
 
 @dataclass(frozen=True)
@@ -189,16 +190,16 @@ class InverseEuler(Convolution):
     def describe(self, offset: int = 0) -> str:
         return f"Product_{{k>=1}} 1/(1-x^k)^b(k) = 1 + Sum_{{n>=1}} {self._original(offset, 'n')}*x^n"
 
-    def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
         python = (
-            f"m = {self._index(offset)}\nexponents = [0] + [b(k) for k in range(1, m + 1)]\n"
-            "sums = [sum(d * exponents[d] for d in range(1, k + 1) if k % d == 0) for k in range(m + 1)]\n"
-            "series = [1]\nfor k in range(1, m + 1):\n"
-            "    series.append(sum(sums[j] * series[k - j] for j in range(1, k + 1)) // k)\n"
-            "return series[m]"
+            "b_sums.append(sum(d * b(d) for d in range(1, m + 1) if m % d == 0))\n"
+            "b_found.append((b_sums[-1] + sum(x * y for x, y in zip(b_sums, reversed(b_found)))) // m)"
         )
-        pari = f"my(m = {self._index(offset)}); polcoef(prod(k=1, m, (1 - 'x^k + O('x^(m+1)))^-b(k)), m)"
-        return {"python": python, "pari": pari}.get(language)
+        pari = (
+            "listput(~b_sums, sumdiv(m, d, d*b(d))); "
+            "listput(~b_found, (b_sums[m] + sum(k=1, m-1, b_sums[k]*b_found[m-k]))/m)"
+        )
+        return cumulative(language, [], offset, python, pari, b_sums=[])
 
 
 @dataclass(frozen=True)
@@ -234,6 +235,20 @@ class Binomial(Convolution):
         python = f"sum(({-self.sign}) ** ({index} - k) * comb({index}, k) * b(k) for k in range({index} + 1))"
         pari = f"sum(k=0, {index}, ({-self.sign})^({index}-k)*binomial({index}, k)*b(k))"
         return expression_in(language, python, pari, imports="comb")
+
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        index, sign = self._index(offset), "-" * (self.sign > 0)
+        python = (
+            f"m = {index}\nb_image.extend(map(b, range(len(b_image), m + 1)))\ntotal, weight = 0, 1\n"
+            "for k in range(m + 1):\n    total += weight * b_image[m - k]\n"
+            f"    weight = {sign}weight * (m - k) // (k + 1)\nreturn total"
+        )
+        pari = (
+            f"my(m = {index}, weight = 1); for(k = #b_image, m, listput(~b_image, b(k))); "
+            f"sum(k=0, m, if(k, weight = {sign}weight*(m-k+1)/k); weight*b_image[m-k+1])"
+        )
+        body = {"python": python, "pari": pari}.get(language)
+        return body and definition(language, body, b_image=[])
 
 
 def _binomial(terms: Sequence[int], sign: int) -> list[int]:

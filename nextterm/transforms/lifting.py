@@ -1,14 +1,13 @@
 """Transforms in a row, and rules for a sequence made from rules for its images."""
 
 import re
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count as naturals
 
 from nextterm.core import Language, Rule, Terms
 from nextterm.streams import stream_of
-from nextterm.transforms.base import Transform, bracketed, shifted, while_known
+from nextterm.transforms.base import Transform, bracketed, definition, shifted, while_known
 from nextterm.transforms.selections import Section
 
 _NAME_IN_TEXT = r"\b{}(?=\()"
@@ -27,18 +26,15 @@ def _renamed(pattern: str, text: str, old: str, new: str) -> str:
     return re.sub(pattern.format(old), new, text)
 
 
-def _with_function(language: Language, helpers: Sequence[str], body: str) -> str:
-    if language == "python":
-        definition = f"def a(n):\n{textwrap.indent(body, '    ')}"
-        return "\n\n\n".join([*(helper.rstrip() for helper in helpers), definition]) + "\n"
-    return "\n".join([*(helper.rstrip() for helper in helpers), f"a(n) = {body};"]) + "\n"
+def _program(language: Language, *parts: str) -> str:
+    return ("\n\n\n" if language == "python" else "\n").join(part.rstrip() for part in parts) + "\n"
 
 
-def _joined(definition: str, about_image: str) -> str:
+def _joined(statement: str, about_image: str) -> str:
     """Joins "b(n) = ..." to a text that calls b by the name a."""
     name = next(_unused_names(_NAME_IN_TEXT, about_image))
     return (
-        f"with {_renamed(_NAME_IN_TEXT, definition, 'b', name)}: "
+        f"with {_renamed(_NAME_IN_TEXT, statement, 'b', name)}: "
         f"{_renamed(_NAME_IN_TEXT, about_image, 'a', name)}"
     )
 
@@ -91,13 +87,13 @@ class Lifted(Rule):
         return _joined(self.transform.describe(offset), inner)
 
     def code(self, language: Language, offset: int = 0) -> str | None:
-        body = self.transform.inverse_code(language, self.terms, offset)
-        inner = body and self.inner.code(language, self.transform.image_offset(offset))
-        if not body or not inner:
+        main = self.transform.inverse_program(language, self.terms, offset)
+        inner = main and self.inner.code(language, self.transform.image_offset(offset))
+        if not main or not inner:
             return None
         name = next(_unused_names(_NAME_IN_CODE, inner))
         helper = _renamed(_NAME_IN_CODE, inner, "a", name)
-        return _with_function(language, [helper], _renamed(_NAME_IN_CODE, body, "b", name))
+        return _program(language, helper, re.sub(r"\bb(?=\b|_)", name, main))
 
 
 def lift(transform: Transform, terms: Terms, inner: Rule) -> Rule:
@@ -148,15 +144,13 @@ class Interleaved(Rule):
             body = f"return [{functions}][{position} % {step}]({position} // {step})"
         else:
             body = f"[{functions}][{position}%{step}+1]({position}\\{step})"
-        return _with_function(language, helpers, body)
+        return _program(language, *helpers, definition(language, body))
 
 
 def _prefixed(language: Language, code: str, prefix: str) -> str:
     """`code` with a prefix on every name that it defines at its top level."""
-    definition = (
-        r"^(?:def (\w+)|(\w+)(?:: [^=\n]+)? =)" if language == "python" else r"^(\w+)(\(.*?\))? *=(?!=)"
-    )
-    found = re.findall(definition, code, re.MULTILINE)
+    pattern = r"^(?:def (\w+)|(\w+)(?:: [^=\n]+)? =)" if language == "python" else r"^(\w+)(\(.*?\))? *=(?!=)"
+    found = re.findall(pattern, code, re.MULTILINE)
     for name in sorted({"a", *(first or second for first, second in found)}):
         code = re.sub(rf"(?<![.\w]){name}\b", f"{prefix}_{name}", code)
     return code

@@ -10,10 +10,19 @@ from nextterm.core import Language, Terms
 from nextterm.transforms.base import (
     Stepwise,
     all_or_none,
+    cumulative,
     exact_quotient,
     expression_in,
     shifted,
 )
+
+
+def _running(language: Language, first: Terms, offset: int, sign: str) -> str | None:
+    """The program that joins each term of the image to the term that is len(first) places back."""
+    lag = len(first)
+    image = f"b({shifted(offset - 1 - lag, 'm')})"
+    python = f"b_found.append(b_found[-{lag}] {sign} {image})"
+    return cumulative(language, first, offset, python, f"listput(~b_found, b_found[m-{lag}] {sign} {image})")
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,9 @@ class Differences(Stepwise):
         python = f"{head}[{position} % {lag}] + sum(b(k) for k in range(n - {lag}, {offset - 1}, -{lag}))"
         pari = f"{head}[{position}%{lag}+1] + sum(k=1, {position}\\{lag}, b(n-{lag}*k))"
         return expression_in(language, python, pari)
+
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        return _running(language, terms[: self.lag], offset, "+")
 
 
 @dataclass(frozen=True)
@@ -96,3 +108,6 @@ class Ratios(Stepwise):
     def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
         python = f"{terms[0]} * prod(b(k) for k in range({offset}, n))"
         return expression_in(language, python, f"{terms[0]} * prod(k={offset}, n-1, b(k))", imports="prod")
+
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        return _running(language, terms[:1], offset, "*")

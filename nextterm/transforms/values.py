@@ -13,6 +13,7 @@ from nextterm.transforms.base import (
     MAX_BITS,
     Stepwise,
     all_or_none,
+    definition,
     exact_quotient,
     expression_in,
     while_known,
@@ -166,11 +167,16 @@ class PrimeIndex(_Termwise):
         return "b(n) = primepi(a(n))"
 
     def inverse_code(self, language: Language, terms: Terms, offset: int) -> str | None:
-        python = (
-            "from math import isqrt\np, left = 1, b(n)\nwhile left:\n"
-            f"    p += 1\n    left -= {_PYTHON_PRIME_TEST}\nreturn p"
+        return "prime(b(n))" if language == "pari" else None
+
+    def inverse_program(self, language: Language, terms: Terms, offset: int) -> str | None:
+        if language != "python":
+            return super().inverse_program(language, terms, offset)
+        body = (
+            "from math import isqrt\np, index = b_primes[-1], b(n)\nwhile len(b_primes) < index:\n"
+            f"    p += 1\n    if {_PYTHON_PRIME_TEST}:\n        b_primes.append(p)\nreturn b_primes[index - 1]"
         )
-        return {"python": python, "pari": "prime(b(n))"}.get(language)
+        return definition(language, body, b_primes=[2])
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,12 @@ def _bare(definition: Callable[..., Any]) -> ast.FunctionDef:
     """The definition without its decorator and annotations."""
     tree = ast.parse(inspect.getsource(definition)).body[0]
     assert isinstance(tree, ast.FunctionDef)
-    tree.decorator_list, tree.returns = [], None
-    for argument in tree.args.args:
-        argument.annotation = None
+    tree.decorator_list = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
     return tree
 
 

@@ -99,10 +99,11 @@ class ContinuedFraction(Expansion):
         return "the continued fraction"
 
     def pari(self, position: str) -> str:
-        return f"contfrac(x)[{position} + 1]"
+        # contfrac would keep every remainder on the stack.
+        return f"my(p=floor(x<<bitprecision(x)), q=1<<bitprecision(x)); for(i=1, {position}, [p, q]=[q, p%q]); p\\q"
 
     def python(self, position: str) -> str:
-        return f"for _ in range({position}):\n    x = 1 / (x % 1)\nreturn int(x)"
+        return f"p, q = x.as_integer_ratio()\nfor _ in range({position}):\n    p, q = q, p % q\nreturn p // q"
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,9 @@ class Listing(Rule):
             )
         else:
             search = (
-                f"listed(j) = my(k={before}); for(i=0, j, until({condition}, k+={self.stride})); {form};\n"
+                f"found = List([{before}]);\n"
+                f"listed(j) = my(k=found[#found]); while(#found < j+2, until({condition}, k+={self.stride}); "
+                f"listput(~found, k)); k=found[j+2]; {form};\n"
             )
         main = search + definition_of_a(language, self.head, offset, f"listed({position})")
         return program(language, [self._condition, self.form], main)
