@@ -148,12 +148,12 @@ def left_factorial(n: int) -> int:
     return sum(perm(k) for k in range(n))
 
 
-@classic(522, 0, "sum(k=0, n, n!/k!)", reach=500)
+@classic(522, 0, "my(t=1); for(i=1, n, t=i*t + 1); t", reach=500)
 def arrangements(n: int) -> int:
     return sum(perm(n, k) for k in range(n + 1))
 
 
-@classic(166, 0, "sum(k=0, n, (-1)^k*n!/k!)", reach=500)
+@classic(166, 0, "my(t=1); for(i=1, n, t=i*t + (-1)^i); t", reach=500)
 def derangements(n: int) -> int:
     return sum((-1) ** k * perm(n, n - k) for k in range(n + 1))
 
@@ -213,7 +213,7 @@ def delannoy(n: int) -> int:
     return sum(comb(n, k) * comb(n + k, k) for k in range(n + 1))
 
 
-@classic(2426, 0, "polcoef((1 + 'x + 'x^2)^n, n)", reach=500)
+@classic(2426, 0, "my(p=0, q=1); for(i=1, n, [p, q]=[q, ((2*i-1)*q + 3*(i-1)*p)/i]); q", reach=500)
 def central_trinomial(n: int) -> int:
     return sum(comb(n, 2 * k) * comb(2 * k, k) for k in range(n // 2 + 1))
 

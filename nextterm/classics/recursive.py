@@ -57,7 +57,13 @@ def distinct_partitions() -> Iterator[int]:
     return euler_product(odd_divisor_sum)
 
 
-@classic(219, 0, "polcoef(1/prod(k=1, n, (1 - 'x^k + O('x^(n+1)))^k), n)", reach=1_000)
+@classic(
+    219,
+    0,
+    "my(t=List([1]), s=vector(n, k, sigma(k, 2))); "
+    "for(i=1, n, listput(~t, sum(k=1, i, s[k]*t[i+1-k])/i)); t[n+1]",
+    reach=1_000,
+)
 def plane_partitions() -> Iterator[int]:
     return euler_product(sigma_2)
 
@@ -85,7 +91,7 @@ def fubini() -> Iterator[int]:
     return binomial_recurrence(comb)
 
 
-@classic(111, 0, "n!*polcoef((1 + sin('x + O('x^(n+2))))/cos('x + O('x^(n+2))), n)", reach=1_000)
+@classic(111, 0, "abs(if(n%2, (4^(n+1) - 2^(n+1))*bernfrac(n+1)/(n+1), eulerfrac(n)))", reach=1_000)
 def zigzag() -> Iterator[int]:
     row = [1]
     while True:

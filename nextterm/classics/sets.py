@@ -220,8 +220,8 @@ def highly_composite() -> Iterator[int]:
 @classic(
     959,
     1,
-    "my(t=vector(n^2 + 2, i, 2*i - 1), i=2); "
-    "while(i <= min(n, #t), t=[t[j] | j <- [1..#t], j%t[i]]; i++); t[n]",
+    "my(t=vector(n, i, 2*i - 1)); "
+    "for(k=3, n, my(j=k); forstep(i=k\\3 + 1, 2, -1, j+=(j-1)\\(t[i]-1)); t[k]=2*j - 1); t[n]",
     reach=10_000,
 )
 def lucky() -> Iterator[int]:

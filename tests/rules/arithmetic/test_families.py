@@ -312,3 +312,10 @@ def test_extreme_rows_get_a_candidate(term, length):
     candidates = find_rules(tuple(map(term, range(length))), among=among(f"{MODULES} {WEAK}"))
     assert candidates
     assert all(type(each.value) is int for each in candidates)
+
+
+@pytest.mark.parametrize("language", ["pari"], indirect=True)
+def test_programs_reach_far_into_a_continued_fraction(language, run):
+    terms, best = found("continued fraction")
+    program = best.rule.code(language)
+    assert run(program, range(10_000, 10_001)) == best.rule.extend(10_001 - len(terms) + AHEAD)[-1:]

@@ -100,7 +100,7 @@ class ContinuedFraction(Expansion):
 
     def pari(self, position: str) -> str:
         # contfrac would keep every remainder on the stack.
-        return f"my(p=floor(x<<bitprecision(x)), q=1<<bitprecision(x)); for(i=1, {position}, [p, q]=[q, p%q]); p\\q"
+        return f"my(q=2^(getlocalbitprec() - 64), p=floor(x*q)); for(i=1, {position}, [p, q]=[q, p%q]); p\\q"
 
     def python(self, position: str) -> str:
         return f"p, q = x.as_integer_ratio()\nfor _ in range({position}):\n    p, q = q, p % q\nreturn p // q"
