@@ -20,6 +20,10 @@ def locked(path: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=_SILENT_SECONDS)
     except Timeout:
+        try:
+            lock_path.touch()  # filelock also keeps trying where no file can be made
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from None
         note(f"Waiting for another nextterm that is writing {path}")
         lock.acquire()
     try:

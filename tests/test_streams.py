@@ -50,6 +50,10 @@ def test_batch_writes_what_the_name_says(nextterm):
         ("rows.csv/out", "Not a directory"),
         ("out.xlsx", ".xlsx is not written"),
         ("", "empty"),
+        ("new/", "names a folder"),
+        pytest.param(
+            "/proc/out", "/proc/out", marks=pytest.mark.skipif(sys.platform != "linux", reason="no /proc")
+        ),
     ],
 )
 def test_a_bad_output_is_refused_before_the_work(out, cause, nextterm):

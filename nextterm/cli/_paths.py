@@ -20,6 +20,11 @@ _OTHER_FORMAT = re.compile(
 )
 
 
+def given_name(path: Path) -> str:
+    """What the user called an input, which may since have been copied."""
+    return click.get_current_context().meta.get(str(path), str(path))
+
+
 @contextmanager
 def _renaming(copy: Path, name: str) -> Iterator[None]:
     """Lets a message about the copy name what the user gave."""
@@ -40,7 +45,8 @@ class _Input(click.Path):
         import tempfile
 
         copy = Path(ctx.with_resource(tempfile.TemporaryDirectory()), "stdin" if is_standard else path.name)
-        ctx.with_resource(_renaming(copy, "standard input" if is_standard else str(path)))
+        ctx.meta[str(copy)] = name = "standard input" if is_standard else str(path)
+        ctx.with_resource(_renaming(copy, name))
         with (
             nullcontext(sys.stdin.buffer) if is_standard else path.open("rb") as stream,
             copy.open("wb") as file,
@@ -53,6 +59,8 @@ class _Output(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not os.fspath(value):
             self.fail("the name is empty", param, ctx)
+        if self.file_okay and os.fspath(value).endswith(("/", os.sep)):
+            self.fail(f"{value} names a folder", param, ctx)
         path = Path(os.fsdecode(super().convert(value, param, ctx)))
         if path == STANDARD_STREAM and os.fspath(value) != "-":
             path = path.absolute()  # `./-` is a file, and Path drops the dot

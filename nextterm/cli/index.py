@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from nextterm.cli._known import origin, read_known
-from nextterm.cli._paths import INPUT_FILE_OR_FOLDER
+from nextterm.cli._paths import INPUT_FILE_OR_FOLDER, given_name
 from nextterm.files import home, user_index
 from nextterm.formats.programs import ProgramFile
 from nextterm.locking import locked
@@ -22,13 +22,15 @@ from nextterm.progress import note
 
 def _read(paths: Iterable[Path], programs: list[ProgramFile]) -> Iterator[Known]:
     for path in paths:
-        note(f"Reading {path}")
+        note(f"Reading {given_name(path)}")
         cut, file = 0, str(path.resolve())
         for known in read_known(path, programs):
             cut += len(stored_terms(known.terms)) < len(known.terms)
             yield Known(known.label, known.terms, known.name, file)
         if cut:
-            note(f"{path}: {cut:,} cut short, to the limit of {MAX_TERMS:,} terms and {MAX_BITS:,} bits each")
+            note(
+                f"{given_name(path)}: {cut:,} cut short, to the limit of {MAX_TERMS:,} terms and {MAX_BITS:,} bits each"
+            )
     note("Indexing")
 
 
