@@ -22,7 +22,14 @@ from nextterm.cli._options import effort_option, methods_option
 from nextterm.cli._paths import OUTPUT_FILE
 from nextterm.cli._question import read_question
 from nextterm.core import Effort, InputError, Language
-from nextterm.files import STANDARD_STREAM, home, is_standard_output, refuse_overwriting, write_text
+from nextterm.files import (
+    STANDARD_STREAM,
+    home,
+    is_standard_output,
+    refuse_overwriting,
+    user_index,
+    write_text,
+)
 from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.methods import choose_methods
@@ -71,9 +78,8 @@ def _check_outputs(files: list[Path], words: tuple[str, ...], prints_data: bool)
     taken = sum(map(is_standard_output, files))
     if taken and taken + prints_data > 1:
         raise InputError("standard output holds one thing: JSON, code, the b-file or the picture")
-    refuse_overwriting(
-        [*files, None if taken else STANDARD_STREAM], [Path(words[0])] if len(words) == 1 else []
-    )
+    inputs = [user_index(), Path(words[0]) if len(words) == 1 else None]
+    refuse_overwriting([*files, None if taken else STANDARD_STREAM], inputs)
     return bool(taken)
 
 

@@ -57,6 +57,12 @@ def test_workers_read_their_own_copy_of_a_path(client, tmp_path):
     assert not path.exists()
 
 
+@pytest.mark.parametrize("on_cluster", [True, False])
+def test_workers_convert_long_integers(on_cluster, client):
+    with Workers(2, client.address if on_cluster else None) as workers:
+        assert workers.map(str, [10**5000] * 2, "") == ["1" + "0" * 5000] * 2
+
+
 def test_a_worker_with_other_code_is_refused(client, monkeypatch):
     monkeypatch.setattr("nextterm.cluster.library_digest", lambda: "another")
     with Workers(scheduler=client.address) as workers, pytest.raises(InputError, match="another nextterm"):
