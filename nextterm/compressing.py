@@ -1,6 +1,7 @@
 """Packs bytes in the format that a file's name asks for. Equal contents give equal files."""
 
 import importlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -27,7 +28,7 @@ def packing(file: IO[bytes], path: PurePath) -> Iterator[Any]:
         case ".zip":
             import zipfile
 
-            entry = zipfile.ZipInfo(str(inner_name(path)))
+            entry = zipfile.ZipInfo(os.fsencode(inner_name(path)).decode(errors="replace"))
             entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
             with zipfile.ZipFile(file, "w") as archive, archive.open(entry, "w", force_zip64=True) as stream:
                 yield stream
