@@ -1,6 +1,6 @@
 """A sequence as it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from nextterm.core import Number, Terms
@@ -14,6 +14,9 @@ class Question:
     denominators: Terms | None = None
     offset: int | None = None  # the index of the first term, if the text says
     falling: bool = False  # the text's indices fall, so its a(n) is a(-n) here
+    title: str = field(
+        default="", compare=False, repr=False
+    )  # the words that stand before or after the terms
 
     @property
     def given(self) -> list[Number]:

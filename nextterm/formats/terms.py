@@ -1,20 +1,18 @@
-"""Exact integers out of text."""
+"""Exact integers out of a table's cell."""
 
 import re
 
 from nextterm.core import InputError, Terms
+from nextterm.long_integers import any_digits
 
 MAX_TERMS = 1_000_000
 MAX_DIGITS = 100_000
 
 MINUS_SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
-_INTEGER = re.compile(r"[+-]?([0-9]+)")
-# Up to 15 digits survive a spreadsheet, so "12.00" is still exact.
-_PADDED_INTEGER = re.compile(r"([+-]?[0-9]{1,15})\.0+")
-_SCIENTIFIC = re.compile(r"[0-9]+(?:[.,][0-9]+)?[eE][+-]?[0-9]+")
-CLEAN_TERM = rf"-?[0-9]{{1,{MAX_DIGITS}}}+"
-_CLEAN_LIST = re.compile(rf"{CLEAN_TERM}(?:,{CLEAN_TERM})*+")
-_SEPARATOR = re.compile(r"\s*+[,;]\s*+|\s++")
+# A leading zero is not plain: it betrays a mark between thousands.
+PLAIN_TERM = rf"-?+(?:[1-9][0-9]{{0,{MAX_DIGITS - 1}}}+|0)"
+_PLAIN_LIST = re.compile(rf"{PLAIN_TERM}(?:(, ?+|; ?+|[ \n]){PLAIN_TERM}(?:\1{PLAIN_TERM})*+)?+")
+_ALWAYS_CONVERTED = 640  # digits, whatever limit the process has set
 
 
 def quoted(text: str) -> str:
@@ -22,42 +20,59 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def _refuse_rounded(text: str) -> None:
-    if rounded := _SCIENTIFIC.fullmatch(text.lstrip("+-")):
-        raise InputError(
-            f"{quoted(rounded[0])} is in scientific notation, so its digits are lost; "
-            "format the column as text and enter it again"
-        )
+def refuse_count(count: int) -> None:
+    if not count:
+        raise InputError("no terms were given")
+    if count > MAX_TERMS:
+        raise InputError(f"there are more than the limit of {MAX_TERMS:,} terms")
 
 
+def plain_terms(text: str) -> Terms | None:
+    """Integers with one separator throughout, which have one reading. Most input is no more than that."""
+    if not (plain := _PLAIN_LIST.fullmatch(text)):
+        return None
+    words = text.split(plain[1], MAX_TERMS)
+    if len(text) < _ALWAYS_CONVERTED:
+        return tuple(map(int, words))
+    refuse_count(len(words))
+    with any_digits:
+        return tuple(map(int, words))
+
+
+@any_digits
 def parse_integer(text: str) -> int:
-    text = text.strip().translate(MINUS_SIGNS)
-    if integer := _INTEGER.fullmatch(text):
-        if len(integer[1]) > MAX_DIGITS:
-            raise InputError(f"a term has more than the limit of {MAX_DIGITS:,} digits")
+    if re.fullmatch(PLAIN_TERM, text):
         return int(text)
-    if padded := _PADDED_INTEGER.fullmatch(text):
-        return int(padded[1])
-    _refuse_rounded(text)
-    raise InputError(f"{quoted(text)} is not an integer" if text else "a term is missing")
+    from nextterm.formats.characters import tidy
+    from nextterm.formats.numerals import ratio, unmarked
+
+    above, below = ratio(*unmarked([tidy(text).strip()]))
+    if above % below:
+        raise InputError(f"{quoted(text)} is not an integer")
+    return above // below
 
 
 def parse_terms(text: str) -> Terms:
-    """Terms between commas, semicolons or blanks.
+    """Integers, in any layout that a question may have.
 
-    >>> parse_terms("[1, -2, 3,]")
-    (1, -2, 3)
+    >>> parse_terms("[1, -2, 3,000, ...]")
+    (1, -2, 3000)
     """
-    clean = _CLEAN_LIST.fullmatch(text)
-    if not clean:
-        text = text.strip().strip("[](){}").strip().strip(",;").strip()
-        if not text:
-            raise InputError("no terms were given")
-        _refuse_rounded(text)
-    pieces = text.split(",", MAX_TERMS) if clean else _SEPARATOR.split(text, MAX_TERMS)
-    if len(pieces) > MAX_TERMS:
-        raise InputError(f"there are more than the limit of {MAX_TERMS:,} terms")
-    return tuple(map(int if clean else parse_integer, pieces))
+    if terms := plain_terms(text) or plain_terms(text.strip().removeprefix("[").removesuffix("]")):
+        return terms
+    from nextterm.formats.layouts import read_layout
+
+    try:
+        given = read_layout(text).given
+    except InputError as error:
+        # The caller names the place, and a cell takes only integers.
+        raise InputError(re.sub(r"^term [0-9]+: |, a fraction or a decimal$", "", str(error))) from None
+    if broken := next((term for term in given if term.denominator > 1), None):
+        with any_digits:
+            raise InputError(
+                f"{quoted(str(broken))} is not an integer; only a single question takes fractions"
+            )
+    return tuple(map(int, given))
 
 
 def join_terms(terms: Terms) -> str:

@@ -2,16 +2,23 @@
 
 import csv
 import re
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from nextterm.core import InputError
+from nextterm.formats.characters import tidy
+from nextterm.formats.columns import counts, index_of
+from nextterm.formats.grids import is_text
+from nextterm.formats.numerals import is_number, proven_point, ratio, unmarked, without_marks
+from nextterm.formats.terms import quoted
 from nextterm.formats.text import read_lines
-from nextterm.formula.examples import MOST_EXAMPLES, NUMBER, read_number
+from nextterm.formula.examples import MOST_EXAMPLES, read_number
 from nextterm.formula.operations import is_free_name
+from nextterm.progress import note
 
-_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_CURRENCY = re.compile("^([-+]?)[$\u20ac\u00a3\u00a5]\\s?(?=[-+.0-9])|(?<=[0-9])\\s?[$\u20ac\u00a3\u00a5]$")
+_NO_ROW = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?]|[,;\t]).*|```\w*|sep=.|[|+][-|+:= ]*)\s*")
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -22,25 +29,31 @@ class Table(NamedTuple):
     names: list[str] | None
 
 
+class _Column(NamedTuple):
+    place: int
+    name: str
+    cells: list[str]
+
+    def __str__(self) -> str:
+        return f"the column {quoted(self.name)}" if self.name else f"column {self.place}"
+
+
 def _rows(lines: list[str], separator: str) -> list[Row]:
     """The rows that hold something, less the columns that hold nothing."""
     cleaned = (line.strip() if separator == " " else line for line in lines)
     reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True)
-    rows = [
-        (reader.line_num, [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in row]) for row in reader
-    ]
+    rows = [(reader.line_num, [_CURRENCY.sub(r"\1", cell.strip()) for cell in row]) for row in reader]
     used = sorted({at for _, cells in rows for at, cell in enumerate(cells) if cell})
     return [
         (line, [cells[at] if at < len(cells) else "" for at in used]) for line, cells in rows if any(cells)
     ]
 
 
-def _is_numeric(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or _DECIMAL_COMMA.fullmatch(cell))
-
-
-def _numeric_rows(rows: list[Row]) -> int:
-    return sum(sum(map(_is_numeric, cells)) > 1 for _, cells in rows)
+def _fit(rows: list[Row]) -> int:
+    """How many rows have an input and an output, be they written well or not."""
+    return sum(
+        any(map(is_number, cells)) and sum(not is_text(cell) for cell in cells) > 1 for _, cells in rows
+    )
 
 
 def _names(header: list[str]) -> list[str] | None:
@@ -48,45 +61,90 @@ def _names(header: list[str]) -> list[str] | None:
     return names if all(header) and all(map(is_free_name, names)) and len(set(names)) == len(names) else None
 
 
+def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The header, if there is one, and the rows under it."""
+    start = next(at for at, row in enumerate(rows) if _fit([row]))
+    # A row that lacks a cell is no title, and must be refused.
+    while start and not all(map(is_text, rows[start - 1][1])) and not is_text(rows[start - 1][1][0]):
+        start -= 1
+    above = [cells for _, cells in rows[:start]]
+    if above[1:] and all(above[-2][1:]) and not any(re.match(r"[^\W\d]", cell) for cell in above[-1]):
+        above.pop()  # units
+    header = above[-1] if above else []
+    body = [(line, cells) for line, cells in rows[start:] if cells != header]
+    if header and not header[-1] and all(header[:-1]) and all(cells[-1] for _, cells in body):
+        # With blanks between cells, pandas and R begin the header above the second column.
+        if counts([index_of(cells[0]) for _, cells in body]) and len(header) > 2:
+            header = ["", *header[:-1]]
+    elif sum(map(bool, header)) > 1 and (
+        line := next((n for n, cells in body if cells[-1] and not header[-1]), 0)
+    ):
+        raise InputError(f"line {line} has more cells than the header; put a number with commas in quotes")
+    return header, body
+
+
+def _numeric_columns(header: list[str], body: list[Row]) -> tuple[list[_Column], list[_Column]]:
+    """The columns of numbers, and those of text."""
+    cells = zip(*(cells for _, cells in body))
+    columns = [_Column(at + 1, header[at] if header else "", list(each)) for at, each in enumerate(cells)]
+    numeric = [column for column in columns if not all(map(is_text, column.cells))]
+    texts = [column for column in columns if any(column.cells) and all(map(is_text, column.cells))]
+    if all(column.name for column in numeric) and (
+        empty := [c for c in columns if c.name and not any(c.cells)]
+    ):
+        raise InputError(f"{empty[0]} has no values")
+    # Such cells as sqrt(2) or USD 10, in the last column, were meant as the outputs.
+    if texts and texts[-1].place > numeric[-1].place and all(re.search("[0-9]", c) for c in texts[-1].cells):
+        raise InputError(
+            f"{texts[-1]} holds {quoted(texts[-1].cells[0])}, not numbers; correct it or leave it out"
+        )
+    first, *others = numeric
+    is_unnamed = first.name in ("", "Unnamed: 0") and all(column.name for column in others)
+    if is_unnamed and len(others) > 1 and counts(list(map(index_of, first.cells))):
+        return others, [first, *texts]
+    return numeric, texts
+
+
+def _values(column: _Column, lines: list[int], point: str | None, separator: str) -> list[float]:
+    # Semicolons come from lands that write 1.000 for a thousand, but a column of points throughout is decimal.
+    trusted = ".," if separator == "," else "." * (separator != ";" or all("." in c for c in column.cells))
+    try:
+        words = without_marks(column.cells, point) if point else unmarked(column.cells, trusted)
+    except InputError as error:
+        raise InputError(f"{column}: {error}") from None
+    values = []
+    for line, word in zip(lines, words):
+        value = Fraction(*ratio(word)) if "/" in word and is_number(word) and word[-2:] != "/0" else word
+        values.append(read_number(value, f"line {line}: field {column.place}"))
+    return values
+
+
+def _table(lines: list[str]) -> tuple[Table, list[_Column]]:
+    sample = lines[:200]
+    # The comma comes late, since beside another separator it marks decimals.
+    separator = max(";\t|, ", key=lambda each: _fit(_rows(sample, each)))
+    if not _fit(rows := _rows(lines, separator)):
+        raise InputError("no line has two or more numbers: the inputs, then the output")
+    header, body = _split(rows)
+    numeric, skipped = _numeric_columns(header, body)
+    point = proven_point([cell for column in numeric for cell in column.cells])
+    *inputs, outputs = (_values(column, [line for line, _ in body], point, separator) for column in numeric)
+    return Table(list(map(list, zip(*inputs))), outputs, _names([column.name for column in numeric])), skipped
+
+
 def read_table(path: Path) -> Table:
     """The header is optional, and names the arguments. Lines above it are a title, and columns of text notes."""
     lines = []
     for line in read_lines(path):
-        lines.append(line)
+        lines.append("\n" if _NO_ROW.fullmatch(line) else tidy(line))
         if len(lines) > 3 * MOST_EXAMPLES:
             raise InputError(f"{path}: has more than the limit of {MOST_EXAMPLES:,} examples")
     try:
-        # The comma comes late, since beside another separator it marks decimals.
-        separator = max(";\t|, ", key=lambda each: _numeric_rows(_rows(lines, each)))
-        rows = _rows(lines, separator)
+        table, skipped = _table(lines)
     except csv.Error as error:
         raise InputError(f"{path}: not a CSV file: {error}") from None
-    if not _numeric_rows(rows):
-        raise InputError(f"{path}: no line has two or more numbers: the inputs, then the output")
-    start = next(at for at, (_, cells) in enumerate(rows) if any(map(_is_numeric, cells)))
-    names = rows[start - 1][1] if start else []
-    lines_below = [(line, cells) for line, cells in rows[start:] if cells != names]
-    columns = list(zip(*(cells for _, cells in lines_below)))
-    kept = [at for at, column in enumerate(columns) if any(map(_is_numeric, column))]
-    header = [names[at] for at in kept] if start else []
-    if all(header) and (empty := [name for name, column in zip(names, columns) if name and not any(column)]):
-        raise InputError(f"{path}: the column {empty[0]!r} has no values")
-    body = [(line, [cells[at] for at in kept]) for line, cells in lines_below]
-    commas = [(line, cell) for line, cells in body for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        number, cell = commas[0]
-        raise InputError(
-            f"{path}, line {number}: {cell} may hold decimals or thousands; write it without a comma"
-        )
-    numbers = [
-        [
-            read_number(
-                cell.replace(",", ".") if _is_numeric(cell) else cell, f"{path}, line {line}: field {at + 1}"
-            )
-            for at, cell in zip(kept, cells)
-        ]
-        for line, cells in body
-    ]
-    return Table(
-        [row[:-1] for row in numbers], [row[-1] for row in numbers], _names(header) if header else None
-    )
+    except InputError as error:
+        raise InputError(f"{path}{',' if str(error).startswith('line') else ':'} {error}") from None
+    if skipped:
+        note(f"{path}: left out {' and '.join(map(str, skipped))}, as text or row numbers")
+    return table

@@ -1,0 +1,184 @@
+"""What a console or a language writes around numbers. Each form is recognised whole, or left to be refused."""
+
+import re
+from itertools import pairwise
+
+from nextterm.core import InputError
+from nextterm.formats.characters import ELLIPSIS
+from nextterm.formats.terms import quoted
+
+_PROMPT = re.compile(
+    r"\s*(?:>>>|In ?\[[0-9 ]*\] ?:=?|\(%i[0-9]+\)|sage:|(?:\([0-9:]+\) )?gp ?>|PS [^>]*>|octave:[0-9]+>"
+    r"|irb\S*>|(?:julia|ghci|Prelude|gap|scala|magma|maple|sqlite|\N{GREEK SMALL LETTER LAMDA})>|>>(?= )"
+    r"|>\s*$|[>?$](?= (?!  |[-+0-9\s,;./?$" + ELLIPSIS + r"]*$))|\S+@\S+[$%#](?= ))"
+)
+_PROMPT_GOES_ON = re.compile(rf"^\s*(?:{ELLIPSIS}:|{ELLIPSIS}(?: |$)|\+ )")
+_OUTPUT = re.compile(
+    r"\s*(?:Out ?\[[0-9]+\](?://\w+)? ?[=:]|%[0-9]+ ?=|\(%o[0-9]+\)|=>|(?:val )?res[0-9]+:[^=]*="
+    r"|(?:int|num) \[1:[0-9]+\]|(?:Array)?\([0-9]+\)(?= \[))"
+)
+_COMMENT = re.compile(
+    r"#(?![0-9]+[:=]|N/A|[A-Z/0]+[!?]|#+\s*$).*|(?:^|(?<=\s))//(?![ ]*[0-9]+[,\]]).*|^\s*%[ %].*"
+)
+_REMARK = re.compile(
+    r"\s*(?:(?:Name: .*|Freq: .*|Length: .*)?dtype: \w+|\[[0-9]+ rows x [0-9]+ columns\]|shape: \([0-9, ]+\)"
+    r"|[0-9]+(?:-element|\N{MULTIPLICATION SIGN}[0-9]+| ?x ?[0-9]+) [A-Za-z].*|\w*Dict\{.*entr\w+:|Big \w+ \('big.*"
+    r"|[Tt]ime ?[=:] ?[0-9][0-9,.]* ?(?:ms|s)?\.?|\([0-9]+ rows?\)|sep=.|\[\[[0-9]+\]\]|(?:```|~~~)\w*)\s*"
+)
+_BORDER = re.compile(r"[\s|+:]*+(?:[-=\u2500-\u257f][\s|+:]*+)++")
+_COLUMNS = re.compile(r"\s*Columns? [0-9]+(?: (?:through|to|and) [0-9]+)?:?\s*")
+_NUMBER = r"""\s*["']?([-+]?[0-9][0-9.]*+(?:e[-+]?[0-9]+)?)["']?\s*"""
+_CONTAINER = (
+    r"(?:\w+\.)*+(?:array|asarray|tensor|matrix|mat|c|list|listof|tuple|vector|vec!?|vecsmall|seq(?<=Seq)|series|index"
+    r"|deque|arrayseq|fromlist|(?:ordered)?dict|dict_values|dict_items|association|u?int[0-9]*|bigint|float64"
+    r"|rational|any|integer|pair|ntuple|new (?:int|long)\[\])(?:\{[\w{}, ]{0,60}\})?"
+)
+# Each with a piece of text that it cannot match without, which saves time on long input.
+_SPELLINGS = [
+    ("", rf"\b(?:\w+\.)?(?:Fraction|Rational|mpq|fmpq|QQ)[(\[]{_NUMBER},{_NUMBER}[)\]]", r"\1/\2"),
+    (
+        "(",
+        rf"\b(?:\w+\.)?(?:u?int[0-9]*|float[0-9]+|Integer|BigInt|big|mpz|fmpz|ZZ|Decimal)\({_NUMBER}\)",
+        r"\1",
+    ),
+    ("=", r",\s*+(?:dtype|shape|device)=(?:\([0-9, ]*\)|[\w.'\"<>:]+)", ""),
+    ("", rf"(?<![\w.])(?i:{_CONTAINER})(?=[(\[{{](?!\w*[)\]}}]\s*[-=:])(?![a-z][)\]]))", ""),
+    ("fromList ", r"\bfromList ", ""),
+    ("", r"(?<=[0-9])(?:U?LL?|n|[iu](?:32|64|128))\b(?=\s*+(?:[,;)\]}]|$)|[ ]+-?[0-9]+L)", ""),
+    ("%", r"(?:\((-[0-9]+)\)|(?<![0-9])([0-9]++)) % (?=[0-9])", r"\1\2/"),
+    ("/", r"(?<=[0-9]) ?//? ?(?=[-+]?[0-9])", "/"),
+    ("-(", r"-\(([0-9]+/[0-9]+)\)", r"-\1"),
+    ("*^", r"\*\^", "e+"),
+    ("e+-", r"e\+-", "e-"),
+    ("", rf"<<[0-9]+>>|\[?\+\+\+\]?|{ELLIPSIS} ?[0-9]+ more items?", ELLIPSIS),
+    ("<|", r"<\|(.*?)\|>", r"{\1}"),
+    ("<", r"<(\s*+-?[0-9][-0-9/,\s]*+)>", r"(\1)"),
+    ("*", r"(?<=\[)\*|\*(?=\])", ""),
+    ("", r"(?<=\])~|(?<![\w)])[@'#](?=[(\[] ?-?[0-9])|(?<=[0-9\]}]) {4,}\([0-9]+\)\s*\Z", ""),
+    (
+        "",
+        r"[$\N{EURO SIGN}\N{POUND SIGN}\N{YEN SIGN}`]|\*\*(?![0-9])(?<=[0-9]\*\*)|(?<![\w)])\*\*(?=-?[0-9])",
+        "",
+    ),
+    ("- ", r"(?<=[,;(\[{=:])( ?-) (?=[0-9])", r"\1"),
+    ("", r"(?<=[0-9]),? (?:and|&) (?=-?[0-9][0-9/]*+[.?\s" + ELLIPSIS + r"]*\Z)(?<=and )", ", "),
+]
+
+
+def _output(lines: list[str]) -> list[str]:
+    """A session's one result, without what was typed."""
+    if not any(map(_PROMPT.match, lines)) or all(line.startswith("> ") for line in lines):
+        return lines
+    outputs: list[list[str]] = [[]]
+    typed: list[str] = []
+    depth = 0
+    for line in lines:
+        if prompt := _PROMPT.match(line):
+            outputs.append([])
+            typed.append(line[prompt.end() :])
+            depth = 0
+        elif (
+            typed
+            and not outputs[-1]
+            and (depth > 0 or typed[-1].endswith(",") or _PROMPT_GOES_ON.match(line))
+        ):
+            typed.append(_PROMPT_GOES_ON.sub("", line, count=1))
+        else:
+            outputs[-1].append(line)
+            continue
+        depth += sum(map(typed[-1].count, "([{")) - sum(map(typed[-1].count, ")]}"))
+    # PARI echoes each definition, which has numbers and is no result.
+    found = [each for each in outputs if any(re.search("[0-9]", line) and ")->" not in line for line in each)]
+    if len(found) > 1:
+        first, last = (quoted(each[0].strip()) for each in (found[0], found[-1]))
+        raise InputError(f"the terms may be the output {first}, or the output {last}; give one")
+    return found[0] if found else typed
+
+
+def _printed_by_r(lines: list[str]) -> list[str] | None:
+    """R begins each line of a vector with the place of its first term."""
+    marks = [re.match(r"\s*\[([0-9]{1,9})(,?)\]\s+(?=[-0-9\"NI])", line) for line in lines]
+    start = next((at for at, mark in enumerate(marks) if mark), len(lines))
+    found = [mark for mark in marks[start:] if mark]
+    if not found or len(found) < len(lines) - start or int(found[0][1]) == 0:
+        return None
+    rests = [mark.string[mark.end() :] for mark in found]
+    if found[0][2] or {mark[1] for mark in found} == {"1"}:
+        heading = [line for line in lines[:start] if "[,1]" not in line]
+        return [*heading, *(f"[{rest}]" for rest in rests)]
+    for (mark, following), rest in zip(pairwise(found), rests):
+        if int(following[1]) != int(mark[1]) + len(rest.split()):
+            raise InputError(
+                f"the line {quoted(following.string.strip())} does not follow on from the one above"
+            )
+    return [*lines[:start], f"[{' '.join(rests)}]"]
+
+
+def _joined_columns(lines: list[str]) -> list[str]:
+    """MATLAB prints a wide matrix in blocks of columns."""
+    starts = [at for at, line in enumerate(lines) if _COLUMNS.fullmatch(line)]
+    if not starts:
+        return lines
+    blocks = [lines[start + 1 : end] for start, end in pairwise([*starts, len(lines)])]
+    if len({*map(len, blocks)}) > 1:
+        raise InputError("the blocks of columns differ in their number of rows")
+    return [*lines[: starts[0]], *("  ".join(row) for row in zip(*blocks))]
+
+
+def _without_borders(lines: list[str]) -> list[str]:
+    """Bare dashes between lines of numbers stay: they may be the bars of fractions, or a term that is missing."""
+    kept: list[str] = []
+    for at, line in enumerate(lines):
+        is_border = _BORDER.fullmatch(line) and (
+            re.search(r"[|+=\u2500-\u257f]", line)
+            or not kept
+            or at + 1 == len(lines)
+            or re.search("[A-Za-z]", kept[-1])
+        )
+        if not is_border:
+            kept.append(line)
+    return kept
+
+
+def _without_bullets(lines: list[str]) -> list[str]:
+    bullet = re.compile(r"\s*[-*\N{BULLET}>] +")
+    start = next((at for at, line in enumerate(lines) if bullet.match(line)), len(lines))
+    if (
+        lines[start:]
+        and all(map(bullet.match, lines[start:]))
+        and (lines[start + 1 :] or "-" not in lines[start][:2])
+    ):
+        return [*lines[:start], *(bullet.sub("", line, count=1) for line in lines[start:])]
+    # Mathematica in a terminal begins the lines that go on with ">".
+    return [re.sub(r"^>\s+", "", line) if start else line for line in lines]
+
+
+def printed_lines(text: str) -> tuple[list[str], bool]:
+    """The lines that may hold terms, and whether a program printed them, whose point is a decimal one."""
+    text = re.sub(r"(?m)^#[#>] (?= *\[[0-9])", "", text)
+    text = re.sub(r"\(\*(?:[^*]|\*(?!\))){0,999}+\*\)|/\*(?:[^*]|\*(?!/)){0,999}+\*/", " ", text)
+    given = [line for line in text.split("\n") if line.strip()]
+    lines = [
+        _COMMENT.sub("", line) if "#" in line or "/" in line or "%" in line else line
+        for line in _output(given)
+    ]
+    lines = [line for line in lines if line.strip()]
+    if len(labelled := [line.strip() for line in lines if _OUTPUT.match(line) and ")->" not in line]) > 1:
+        raise InputError(
+            f"the terms may be {quoted(labelled[0])}, or {quoted(labelled[-1])}; give one output"
+        )
+    if scale := next((line for line in lines if re.fullmatch(r"\s*1\.0e[-+][0-9]+ \*\s*", line)), None):
+        raise InputError(
+            f"the terms are scaled by {quoted(scale.strip())}, so their digits are lost; print them in full"
+        )
+    kept = [
+        line[label.end() :] if (label := _OUTPUT.match(line)) else line for line in lines if ")->" not in line
+    ]
+    kept = _joined_columns([line for line in kept if line.strip() and not _REMARK.fullmatch(line)])
+    kept = _printed_by_r(kept) or kept
+    is_printed = kept != lines or bool(re.search(r"array\(|\bc\(", text))
+    text = "\n".join(_without_bullets(_without_borders(kept)))
+    for needed, pattern, plain in _SPELLINGS:
+        if needed in text:
+            text = re.sub(pattern, plain, text, flags=re.MULTILINE)
+    return [line.rstrip(" ").lstrip(" ") for line in text.split("\n") if line.strip(" \t,;|")], is_printed

@@ -1,0 +1,150 @@
+"""Tells the words around a sequence from its terms. A title may hold numbers, but never what may be terms."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nextterm.core import InputError
+from nextterm.formats.characters import ELLIPSIS
+from nextterm.formats.numerals import refuse_readings
+from nextterm.formats.terms import quoted
+
+LETTER = r"[^\W\d_]"
+_NUMBER = r"[-+]?[0-9][0-9./]*+"
+_RUN = rf"(?<![\w^.-]){_NUMBER}[\"']?[,;|&\s]++[\"']?{_NUMBER}"
+_TERMS_START = re.compile(rf"[\s,;|&\"'(\[{{{ELLIPSIS}?_]*+(?:[-+]?\.?[0-9]|[(\[{{]\s*$)")
+_COUNT_AND_WORDS = re.compile(
+    rf"[0-9]++(?:-{LETTER}{{2}}| {LETTER}{{2,}}+(?: {LETTER}|:$)|\. {LETTER}{{2,}}+ )"
+)
+_ASSIGNED = re.compile(r".*(?::=|<-|[:=]|\?(?=\s++\W?[0-9]))")
+_WORDS = re.compile(
+    rf"(?:^|(?<={LETTER}|[)\]\"'.#]))(?:\s*+[,;|&]\s*+|\s++)(?=[\"']?[(\[{{\s]*+(?:{_NUMBER}|$))"
+)
+_A_NUMBER = re.compile(r"[\"']?[Aa][0-9]{6,7}[\"']?(?:\s*+[,:;]|\s)\s*+(?=\W*[0-9])")
+_BROKEN_START = re.compile(
+    r"[lIOoS], *-?[0-9]|(?:nan|NaN|NA|#?N/A|n/a|None|null|-?[Ii]nf|minus|sqrt|log|one|zero)(?:$|[,; ]+-?[0-9])"
+    r"|#[A-Z]|\[[(\[{\"']|\{[(\[{\"']"
+)
+_NUMBERED = re.compile(
+    r"(?:^|\W)(?:table|figure|fig\.|problem|exercise|question|example|sequence|series|puzzle|task|part|page|sheet"
+    r"|run|day|version|year|seed|length|size|count|rows|limit|max|no\.)\W*$|=\s*$",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    rf"(?:(?<=[{ELLIPSIS}?])[.,\s]*+|(?<=[0-9)\]}}])(?:\.\s++|\s++(?=\()))"
+    rf"\(?(?!mod)(?:{LETTER}{{2}}|A[0-9]{{6}})(?:[^0-9\n]|(?<=A)[0-9]{{6,7}})*+$|(?<=[0-9]),? and so on\W*$"
+)
+_OFFSET = re.compile(r"offset\W{1,3}?(-?[0-9]{1,18})(?:, ?[0-9]+)?", re.IGNORECASE)
+
+
+class Parts(NamedTuple):
+    heading: list[str]
+    labels: list[str]  # what stands before the terms on each line of the body
+    body: list[str]
+    footer: list[str]
+
+
+def _are_terms(text: str) -> bool:
+    """Or are meant to be: a broken term must be named, and not pass for a title."""
+    return bool(_TERMS_START.match(text) or _BROKEN_START.match(text)) and not _COUNT_AND_WORDS.match(text)
+
+
+def _only_terms(text: str) -> bool:
+    return _are_terms(text) and not re.search(rf"(?![eE][-+]?[0-9]){LETTER}|[*^<>]|\s[-+]\s", text)
+
+
+def split_label(line: str) -> tuple[str, str]:
+    """The words that lead up to a line's terms, and those terms. A title has none."""
+    if _are_terms(line) and not (_COUNT_AND_WORDS.match(line.partition(":")[0] + ":") and ":" in line):
+        return "", line
+    label = _A_NUMBER.match(line)
+    if not (label and _are_terms(line[label.end() :]) and not _ASSIGNED.match(line)):
+        label = _ASSIGNED.match(line)
+    start = label.end() if label else 0
+    if label and re.search(rf"[:=]\W*?{_RUN}", line[: start - 1]):
+        raise InputError(f"there are several sequences in {quoted(line)}; give one")
+    if label and _are_terms(line[start:].strip()):
+        return line[:start], line[start:].strip()
+    for gap in _WORDS.finditer(line, start):
+        rest = line[gap.end() :]
+        if re.match(rf"\W*?(?:{_RUN}|{_NUMBER}\W*$)|[(\[{{]+$", rest):
+            words = line[start : gap.start()]
+            if len(re.findall(r"\b[0-9]+\b", words)) > 1 or words.count("[") > words.count("]"):
+                break
+            return line[: gap.end()], rest
+    return line, ""
+
+
+def refuse_terms_in(heading: Sequence[str]) -> None:
+    for line in heading:
+        if line.endswith(":") and not _are_terms(line):
+            continue
+        label, rest = split_label(line)
+        is_list = re.search(rf"{_RUN}[,;\s]++{_NUMBER}\W*$|[0-9],$", rest or line) and line.count(",,") == 0
+        if re.search("[0-9]", rest) and (not label or is_list):
+            refuse_readings(line, "a title", "hold terms", "end a title with a colon, or leave it out")
+
+
+def stated_offset(heading: Sequence[str]) -> int | None:
+    return next((int(found[1]) for line in heading if (found := _OFFSET.fullmatch(line))), None)
+
+
+def _is_title(label: str, rest: str, below: Sequence[str]) -> bool:
+    """Of a line with words and then numbers, above more numbers."""
+    line = label + rest
+    if _OFFSET.fullmatch(line):
+        return True
+    if not rest or not _only_terms(rest):
+        return not (re.search(rf"{_RUN}[,;\s]++{_NUMBER}", rest) or rest.endswith(","))
+    if re.search(r"[,;(\[{]$", rest) or rest[0] in "([{":
+        return rest[0] == "(" and rest.endswith(")") and not re.search(_RUN, rest)
+    is_column = not any(re.search(_RUN, each) for each in below[:3])
+    is_named = label.rstrip().endswith((":", "=")) or _A_NUMBER.fullmatch(label + "0", 0, len(label) + 1)
+    if re.search(_RUN, rest):
+        if is_named or (len(label.split()) == 1 and not is_column):
+            return False
+    elif not re.fullmatch(rf"{_NUMBER}\W*", rest) or re.search("[0-9]", re.sub("A[0-9]{6,7}", "", label)):
+        return not (is_column and label.rstrip().endswith(":") and re.fullmatch(_NUMBER, rest))
+    elif not is_column:
+        if _NUMBERED.search(label) or not is_named:
+            return True
+    elif not is_named:
+        if _NUMBERED.search(label) or len(label.split()) > 2:
+            return True
+    elif not _NUMBERED.search(label) and rest != str(len(below)):
+        return False
+    refuse_readings(
+        line, "a title", "hold the first term", "put a title on its own line, and end it with a colon"
+    )
+
+
+def split_parts(lines: Sequence[str]) -> Parts:
+    lines, footer = list(lines), []
+    while len(lines) > 1 and re.fullmatch(rf"[\s,{ELLIPSIS}]+", lines[-1]) and lines[-2].endswith(","):
+        lines.pop()
+    # A single word under the terms may be a term that is missing.
+    while len(lines) > 1 and re.fullmatch(rf"\(?{LETTER}++(?:[^0-9]|(?<=A)[0-9]{{6,7}})*+", lines[-1]):
+        if " " not in lines[-1] and not re.fullmatch(r"(?i:done|end|etc)\W*", lines[-1]):
+            break
+        footer.insert(0, lines.pop())
+    if re.search(_RUN, lines[-1]) and (remark := _REMARK.search(lines[-1], max(len(lines[-1]) - 300, 0))):
+        lines[-1], footer = lines[-1][: remark.start()], [remark[0], *footer]
+    start = next((at for at, line in enumerate(lines) if _are_terms(line)), len(lines) - 1)
+    split = [split_label(line) for line in lines[start:]]
+    if not split[0][1]:
+        split[0] = ("", lines[start])
+    while start and (split[0][0] or (len(split) == len(lines) - start and _are_terms(lines[start]))):
+        label, rest = split_label(lines[start - 1])
+        if split[0][0]:
+            # Labelled rows stand under each other, each with as many numbers.
+            has_run = bool(re.search(_RUN, rest))
+            is_row = _only_terms(rest) and (has_run or not re.search(_RUN, split[0][1]))
+            if not is_row or (not has_run and _NUMBERED.search(label)) or _OFFSET.fullmatch(label + rest):
+                break
+        elif _is_title(label, rest, [rest for _, rest in split]):
+            break
+        split.insert(0, (label, rest))
+        start -= 1
+    refuse_terms_in(lines[:start])
+    whole = [(label, rest) if rest else ("", label) for label, rest in split]
+    return Parts(lines[:start], [label for label, _ in whole], [rest for _, rest in whole], footer)
