@@ -1,17 +1,15 @@
 """Runs the members on rows, the cheap ones first, and ranks what they propose."""
 
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from nextterm.cache import share_building
 from nextterm.choices import Choice
 from nextterm.core import Candidate, Effort, Method, Terms
 from nextterm.files import stamp, user_index
-from nextterm.methods import INDEXED, NEURAL, STAGES, load_method
-from nextterm.progress import note
+from nextterm.methods import INDEXED, STAGES, load_method
 from nextterm.ranking.features import Merged
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
 from nextterm.ranking.table import CandidateTable
@@ -51,22 +49,6 @@ def _method(name: str, effort: Effort, index: Path | None = None) -> Method:
     )
 
 
-def overlap_first_loads(terms: Terms, methods: Sequence[str], effort: Effort) -> None:
-    """On a first run, another process enumerates the formulas while this one loads the networks."""
-    from nextterm.formula.sequences.catalogue import is_enumerated
-
-    if NEURAL.isdisjoint(methods) or is_enumerated():
-        return
-    note("Enumerating formulas and compiling nextterm.formula; the result is kept for later runs.")
-    script = (
-        "from nextterm.methods import formula; formula.load('normal').propose([(8, 1, 44, 7, 93, 5, 71, 2)])"
-    )
-    # If it fails, this process does the same work afterwards and reports the cause.
-    with subprocess.Popen([sys.executable, "-P", "-c", script], stderr=subprocess.DEVNULL):
-        for name in NEURAL.intersection(methods):
-            _method(name, effort).propose([terms])
-
-
 def _is_settled(first: Choice) -> bool:
     return first.probability >= SETTLED[first.reasons[0].kind]
 
@@ -83,6 +65,8 @@ def predict_in_stages(
 
     `given` has each row's candidates from methods that have run already.
     """
+    if announce and "formula" in methods:
+        share_building("nextterm.formula.sequences.catalogue")
     proposals = [dict(each) for each in given] or [{} for _ in rows]
     choices: list[list[Choice]] = [[] for _ in rows]
     waiting = list(range(len(rows)))

@@ -4,7 +4,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"compressing", "long_integers"},
-    {"core", "files", "progress", "jit", "checkpoint", "scoring", "formats", "pretrained"},
+    {"core", "files", "progress", "cache", "jit", "checkpoint", "scoring", "formats", "pretrained"},
     {"streams", "watchdog"},
     {"locking", "shards", "cluster", "journal"},
     {"download", "benchmark", "classics", "triangles", "transforms", "neural", "grammar", "loda"},

@@ -130,7 +130,7 @@ def test_fitting_makes_the_steps_of_found_formulas_cheaper(method, tmp_path):
     counts, formulas = count_steps(method.search, rows)
     assert formulas == 1 and counts["recurrence"]["gcd"] == 1
     write_counts(tmp_path / "counts.json", {"recurrence": {"xor": 500}})
-    space, tables = spaces()["recurrence"], load_catalogue(read_counts())["recurrence"].tables
+    space, tables = spaces()["recurrence"], load_catalogue(read_counts())["recurrence"].tables()
     xor = [step.name for step in space.steps].index("xor")
     fitted = read_counts(tmp_path / "counts.json")["recurrence"]
     assert step_costs(space, fitted)[xor] < step_costs(space, {})[xor]

@@ -1,30 +1,26 @@
 """The enumerated spaces, built once and then mapped into memory from the user's cache folder."""
 
-import hashlib
-import inspect
+import functools
 import json
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
-from nextterm import classics
+from nextterm import cache
 from nextterm.core import InputError
-from nextterm.files import atomic_path, write_text
-from nextterm.formula.sequences import enumeration, kernels, nodes, vocabulary
+from nextterm.files import write_text
+from nextterm.formula.sequences import kernels
 from nextterm.formula.sequences.enumeration import COST, STEP, Enumerated, enumerate_space, shape_weights
 from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, spaces
 from nextterm.pretrained import FOLDER, bundled, file_name
-from nextterm.progress import note
 from nextterm.rules.arithmetic.expressions import Expression
+from nextterm.rules.arithmetic.stored import arithmetic_sources
 
 SHIPPED_COUNTS = FOLDER / file_name("formula")
 VERSION = 1
-CATALOGUES_KEPT = 2
+_WHAT = "the catalogue of formulas"
 
 Counts = Mapping[str, Mapping[str, int]]  # by space and step
 
@@ -49,16 +45,28 @@ def read_counts(path: Path | None = None) -> Counts:
 class Shelf:
     """The formulas of one space, by row."""
 
-    def __init__(self, space: Space, enumerated: Enumerated, tables: np.ndarray) -> None:
-        self.space, self.tables = space, tables
-        self.recipes, self.slots, self.partners = enumerated
-        self.costs = self.recipes[:, COST]
+    def __init__(
+        self, space: Space, enumerate_: Callable[[Space], Enumerated], tables: Callable[[], np.ndarray]
+    ) -> None:
+        self.space, self._enumerate, self.tables = space, enumerate_, tables
         self.leaves = [step.leaf for step in space.steps if step.leaf]
-        self._codes = np.array([step.code for step in space.steps])
+        self.weights = shape_weights(len(space.points()) or 1)
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        return shape_weights(self.partners.shape[1])
+    @functools.cached_property
+    def enumerated(self) -> Enumerated:
+        return self._enumerate(self.space)
+
+    @property
+    def recipes(self) -> np.ndarray:
+        return self.enumerated.recipes
+
+    @property
+    def slots(self) -> np.ndarray:
+        return self.enumerated.slots
+
+    @property
+    def costs(self) -> np.ndarray:
+        return self.recipes[:, COST]
 
     def expression(self, row: int) -> Expression:
         number, left, right, _ = self.recipes[row].tolist()
@@ -78,47 +86,33 @@ class Shelf:
         values, first = np.empty((len(self.recipes), len(variables[0]))), len(self.leaves)
         values[: len(variables)] = variables
         values[len(variables) : first] = [[leaf.at(0)] for leaf in self.leaves[len(variables) :]]
-        kernels.run(self.recipes[first:], self._codes, values, self.tables, terms, first)
+        kernels.run(self.recipes[first:], self.space.codes, values, self.tables(), terms, first)
         return values
 
 
-def _folder(counts: Counts) -> Path:
-    """Named by all that a catalogue follows from, so that none is ever stale."""
-    sources = [Path(inspect.getfile(module)) for module in (enumeration, kernels, nodes, vocabulary)]
-    sources += sorted(Path(classics.__file__).parent.glob("*.py"))
-    text = json.dumps(counts, sort_keys=True).encode() + b"".join(source.read_bytes() for source in sources)
-    return platformdirs.user_cache_path("nextterm") / "formulas" / hashlib.sha256(text).hexdigest()[:16]
-
-
-def is_enumerated() -> bool:
-    return _folder(read_counts()).exists()
-
-
-def _stored(paths: list[Path], build: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
-    with suppress(OSError, ValueError, EOFError):
-        # Copy on write, since Numba would compile each loop again for read-only arrays.
-        return tuple(np.asarray(np.load(path, mmap_mode="c")) for path in paths)
-    arrays = build()
-    with suppress(OSError):
-        for path, array in zip(paths, arrays):
-            with atomic_path(path) as scratch:
-                np.save(scratch, array)
-    return arrays
-
-
 def load_catalogue(counts: Counts) -> dict[str, Shelf]:
-    folder = _folder(counts)
-    if not folder.exists():
-        note(f"Enumerating formulas, once, into {folder}")
-        with suppress(OSError):
-            others = sorted(folder.parent.iterdir(), key=lambda other: -other.stat().st_mtime)
-            for outdated in others[CATALOGUES_KEPT - 1 :]:
-                shutil.rmtree(outdated)
-    (tables,) = _stored([folder / "functions.npy"], lambda: (function_tables(),))
+    """Each shelf is enumerated when a row first needs it."""
+    origins = (
+        json.dumps(counts, sort_keys=True).encode(),
+        cache.sources(Path(__file__).parent),
+        arithmetic_sources(),
+    )
+    folder = cache.entry("formulas" if counts == read_counts() else "retrained_formulas", *origins)
 
-    def shelf(space: Space) -> Shelf:
-        paths = [folder / f"{space.name}-{field}.npy" for field in Enumerated._fields]
-        arrays = _stored(paths, lambda: enumerate_space(space, counts.get(space.name, {}), tables))
-        return Shelf(space, Enumerated(*arrays), tables)
+    @functools.cache
+    def tables() -> np.ndarray:
+        return cache.arrays(folder / "functions", lambda: [function_tables()], _WHAT)[0]
 
-    return {name: shelf(space) for name, space in spaces().items()}
+    def enumerated(space: Space) -> Enumerated:
+        def build() -> Enumerated:
+            return enumerate_space(space, counts.get(space.name, {}), tables())
+
+        return Enumerated(*cache.arrays(folder / space.name, build, _WHAT))
+
+    return {name: Shelf(space, enumerated, tables) for name, space in spaces().items()}
+
+
+if __name__ == "__main__":
+    # Beside a first question, which takes the shelves from the other end.
+    for shelf in reversed(load_catalogue(read_counts()).values()):
+        shelf.enumerated  # noqa: B018

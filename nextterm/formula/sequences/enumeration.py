@@ -72,7 +72,8 @@ def _recipes(
     for number, step in enumerate(space.steps):
         for lefts, rights in () if step.leaf else _pairings(step, level - costs[number], levels, constants):
             for start in range(0, total := len(lefts) * len(rights), BLOCK):
-                left, right = np.divmod(np.arange(start, min(start + BLOCK, total)), len(rights))
+                pairs = np.arange(start, min(start + BLOCK, total))
+                right = pairs - (left := pairs // len(rights)) * len(rights)  # quicker than divmod
                 block = np.empty((len(left), 4), np.uint16)
                 block[:, STEP], block[:, COST] = number, level
                 block[:, LEFT], block[:, RIGHT] = lefts[left], rights[right]
@@ -80,7 +81,7 @@ def _recipes(
 
 
 def enumerate_space(space: Space, counts: Mapping[str, int], tables: np.ndarray) -> Enumerated:
-    costs, codes = step_costs(space, counts), np.array([step.code for step in space.steps])
+    costs, codes = step_costs(space, counts), space.codes
     groups, context = _samples(space)
     points = [point(n, k, context) for group in groups for n, k in group]
     sizes, terms = [len(group) for group in groups], np.array(context.terms, float)
@@ -95,8 +96,8 @@ def enumerate_space(space: Space, counts: Mapping[str, int], tables: np.ndarray)
     values[:count] = [[as_float(leaf, each) for each in points] for _, leaf in leaves]
     values[:count][np.isnan(values[:count]).any(axis=1), 0] = np.nan
     seen, slots = np.zeros(2 * (operands + BLOCK), np.uint64), np.zeros(8 * space.size // 5, np.uint64)
-    kernels.insert(seen, kernels.identities(values[:count]), 0)
-    kernels.insert(slots, kernels.shapes(kernels.project(values[:count], weights)), 0)
+    kernels.insert(kernels.identities(values[:count]), seen, 0)
+    kernels.insert(kernels.shapes(kernels.project(values[:count], weights)), slots, 0)
 
     levels: dict[int, np.ndarray] = {}
     for level in range(1, 100):
@@ -105,12 +106,12 @@ def enumerate_space(space: Space, counts: Mapping[str, int], tables: np.ndarray)
             made = values[operands : operands + len(block)]
             keys = kernels.shapes(kernels.project(made, weights))
             if count < operands:
-                kept = np.flatnonzero(kernels.insert(seen, kernels.identities(made), 0))[: operands - count]
+                kept = np.flatnonzero(kernels.insert(kernels.identities(made), seen, 0))[: operands - count]
                 values[count : count + len(kept)] = made[kept]
             else:
                 # What is part of nothing else is of use only if its shape is new.
-                kept = np.flatnonzero((keys != 0) & (kernels.find(slots, keys) < 0))[: space.size - count]
-            kernels.insert(slots, keys[kept], count)
+                kept = np.flatnonzero((keys != 0) & (kernels.find(keys, slots) < 0))[: space.size - count]
+            kernels.insert(keys[kept], slots, count)
             recipes[count : count + len(kept)] = block[kept]
             count += len(kept)
             if count == space.size:

@@ -1,6 +1,8 @@
 """The inner loops. Whole numbers are held as floats, and a row that starts with NaN has no values."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -17,15 +19,35 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _ROW_BITS = np.uint64(24)
 _NOISE_BITS = np.uint64(18)
 
+# A first question waits for the compiler, so the loops allocate nothing and get no wrapper that is not called.
+_loop = partial(jit, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+_inner = partial(_loop, no_cpython_wrapper=True)
 
-@jit
+
+def _filling(dtype: type, *shape: int) -> Callable[[Callable[..., None]], Callable[..., np.ndarray]]:
+    """For a loop that fills its first argument, which starts as zeros, with an entry for each row of its second."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., np.ndarray]:
+        loop = _loop(function)
+
+        def filled(rows: np.ndarray, *others: object) -> np.ndarray:
+            result: np.ndarray = np.zeros((len(rows), *shape), dtype)
+            loop(result, rows, *others)
+            return result
+
+        return filled
+
+    return decorate
+
+
+@_inner
 def _gcd(a: int, b: int) -> int:
     while b:
         a, b = b, a % b
     return a
 
 
-@jit
+@_inner
 def _binomial(n: float, k: float) -> float:
     if n < 0:
         return math.nan
@@ -40,24 +62,21 @@ def _binomial(n: float, k: float) -> float:
     return value
 
 
-@jit
+@_inner
 def _power(base: float, exponent: float) -> float:
     if exponent < 0:
         return math.nan
+    if exponent == 2:
+        return base * base
     value, bits = 1.0, int(exponent)
     while bits:
         value, base, bits = value * base if bits & 1 else value, base * base, bits >> 1
     return value
 
 
-@jit
+@_inner
 def _operate(code: int, a: float, b: float) -> float:
-    """The codes are places in SIGNS."""
-    if code < 3:
-        return a + b if code == 0 else a - b if code == 1 else a * b
-    if code < 5:
-        quotient = np.floor(a / b) if b > 0 else math.nan
-        return quotient if code == 3 else a - quotient * b
+    """The codes are places in SIGNS. The first five have loops of their own."""
     if code == 5:
         return _power(a, b)
     if code < 8:
@@ -77,7 +96,7 @@ def _operate(code: int, a: float, b: float) -> float:
     return a * shift + b if a >= 0 and b >= 0 else math.nan
 
 
-@jit
+@_loop
 def run(recipes: np.ndarray, codes: np.ndarray, values: np.ndarray, tables: np.ndarray, terms: np.ndarray,
         first: int) -> None:  # fmt: skip
     """Fills the rows of `values` from `first` on by the recipes. Row 0 holds n, and `terms[n]` is a(n)."""
@@ -86,30 +105,47 @@ def run(recipes: np.ndarray, codes: np.ndarray, values: np.ndarray, tables: np.n
         if math.isnan(values[left, 0] + values[right, 0]):
             values[first + at, 0] = math.nan
             continue
-        for point in range(values.shape[1]):
-            a = values[left, point]
-            if code >= CALL:
-                value = tables[code - CALL, int(a)] if 0 <= a < tables.shape[1] else math.nan
-            elif code == CALL - 1:
-                value = terms[int(a)] if 0 <= a < values[0, point] else math.nan
-            else:
-                value = _operate(code, a, values[right, point])
-            if not abs(value) < LARGEST:
-                values[first + at, 0] = math.nan
-                break
-            values[first + at, point] = value
+        a, b, made = values[left], values[right], values[first + at]
+        # The commonest operators get loops without branches, which the compiler turns into vector code.
+        if code < 2:
+            for point in range(len(made)):
+                made[point] = a[point] + (1 - 2 * code) * b[point]
+        elif code == 2:
+            for point in range(len(made)):
+                made[point] = a[point] * b[point]
+        elif code < 5:
+            for point in range(len(made)):
+                quotient = np.floor(a[point] / b[point]) if b[point] > 0 else math.nan
+                made[point] = quotient if code == 3 else a[point] - quotient * b[point]
+        else:
+            table, end = (tables[code - CALL], tables.shape[1]) if code >= CALL else (terms, 0)
+            for point in range(len(made)):
+                if code < CALL - 1:
+                    made[point] = _operate(code, a[point], b[point])
+                else:
+                    made[point] = (
+                        table[int(a[point])] if 0 <= a[point] < (end or values[0, point]) else math.nan
+                    )
+                if not abs(made[point]) < LARGEST:
+                    made[0] = math.nan
+                    break
+            continue
+        exact = True
+        for point in range(len(made)):
+            exact &= abs(made[point]) < LARGEST
+        if not exact:
+            made[0] = math.nan
 
 
-@jit
+@_inner
 def _mixed(key: np.uint64, word: np.uint64) -> np.uint64:
     key = (key ^ word) * _ODD
     return key ^ (key >> np.uint64(29))
 
 
-@jit
-def identities(values: np.ndarray) -> np.ndarray:
+@_filling(np.uint64)
+def identities(keys: np.ndarray, values: np.ndarray) -> None:
     """A key for each row of values, or 0 for one that is constant or has none."""
-    keys = np.zeros(len(values), np.uint64)
     for row in range(len(values)):
         if not math.isnan(values[row, 0]):
             key, varies = _ODD, False
@@ -117,13 +153,11 @@ def identities(values: np.ndarray) -> np.ndarray:
                 key = _mixed(key, np.uint64(np.int64(values[row, point])))
                 varies |= values[row, point] != values[row, 0]
             keys[row] = key if varies else np.uint64(0)
-    return keys
 
 
-@jit
-def project(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+@_filling(np.float64, 3)
+def project(sums: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:
     """`values @ weights` for three columns, summed in one order so that every machine rounds alike."""
-    sums = np.empty((len(values), 3))
     for row in range(len(values)):
         x = y = z = 0.0
         for point in range(1 if math.isnan(values[row, 0]) else values.shape[1]):
@@ -134,13 +168,11 @@ def project(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
                 z + value * weights[point, 2],
             )
         sums[row, 0], sums[row, 1], sums[row, 2] = x, y, z
-    return sums
 
 
-@jit
-def shapes(sums: np.ndarray) -> np.ndarray:
+@_filling(np.uint64)
+def shapes(keys: np.ndarray, sums: np.ndarray) -> None:
     """A key for the direction of each triple, or 0 if it has none."""
-    keys = np.zeros(len(sums), np.uint64)
     for row in range(len(sums)):
         if abs(sums[row, 0]) > 0:
             key = _ODD
@@ -148,10 +180,9 @@ def shapes(sums: np.ndarray) -> np.ndarray:
                 word = np.float64(sums[row, column] / sums[row, 0]).view(np.uint64)
                 key = _mixed(key, (word + (np.uint64(1) << _NOISE_BITS - np.uint64(1))) >> _NOISE_BITS)
             keys[row] = key
-    return keys
 
 
-@jit
+@_inner
 def _place(slots: np.ndarray, key: np.uint64) -> int:
     """Where the key is, or where it would go. A slot holds the key's low bits and then a row, plus 1."""
     place = np.int64((key >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32))
@@ -160,35 +191,27 @@ def _place(slots: np.ndarray, key: np.uint64) -> int:
     return int(place)
 
 
-@jit
-def insert(slots: np.ndarray, keys: np.ndarray, first: int) -> np.ndarray:
+@_filling(np.bool_)
+def insert(new: np.ndarray, keys: np.ndarray, slots: np.ndarray, first: int) -> None:
     """Files the keys as rows from `first` on, and tells which were new. The first row with a key keeps it."""
-    new = np.zeros(len(keys), np.bool_)
     for at in range(len(keys)):
         if keys[at]:
             place = _place(slots, keys[at])
             if not slots[place]:
                 slots[place], new[at] = keys[at] << _ROW_BITS | np.uint64(first + at + 1), True
-    return new
 
 
-@jit
-def find(slots: np.ndarray, keys: np.ndarray) -> np.ndarray:
+@_filling(np.int64)
+def find(rows: np.ndarray, keys: np.ndarray, slots: np.ndarray) -> None:
     """The row of each key, or -1."""
-    rows = np.full(len(keys), -1)
     for at in range(len(keys)):
-        if keys[at]:
-            rows[at] = (
-                np.int64(slots[_place(slots, keys[at])] & (np.uint64(1) << _ROW_BITS) - np.uint64(1)) - 1
-            )
-    return rows
+        slot = slots[_place(slots, keys[at])] if keys[at] else np.uint64(0)
+        rows[at] = np.int64(slot & (np.uint64(1) << _ROW_BITS) - np.uint64(1)) - 1
 
 
-@jit
-def agreements(values: np.ndarray, target: np.ndarray) -> np.ndarray:
+@_filling(np.int64)
+def agreements(masks: np.ndarray, values: np.ndarray, target: np.ndarray) -> None:
     """For each row, a bit for each point at which it equals the target."""
-    masks = np.zeros(len(values), np.int64)
     for row in range(len(values)):
         for point in range(0 if math.isnan(values[row, 0]) else values.shape[1]):
             masks[row] |= (values[row, point] == target[point]) << point
-    return masks

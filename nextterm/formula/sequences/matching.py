@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from math import lcm
 from typing import NamedTuple
 
@@ -155,11 +155,17 @@ class Matcher:
     """Looks rows up in a shelf that has a window."""
 
     def __init__(self, shelf: Shelf) -> None:
-        self.shelf, space = shelf, shelf.space
-        self.partners = shelf.partners
-        if space.total:
-            self.partners = np.array([[as_float(scale, n) for n in space.window] for scale in _SCALES])
-        self.sums = kernels.project(self.partners, shelf.weights)
+        self.shelf = shelf
+
+    @cached_property
+    def partners(self) -> np.ndarray:
+        if self.shelf.space.total:
+            return np.array([[as_float(scale, n) for n in self.shelf.space.window] for scale in _SCALES])
+        return self.shelf.enumerated.partners
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        return kernels.project(self.partners, self.shelf.weights)
 
     def _main(self, found: int) -> Expression:
         expression, total = self.shelf.expression(found), self.shelf.space.total
@@ -195,7 +201,7 @@ class Matcher:
                 targets = np.vstack(
                     [target, target - row.floats[positions - 1], _beside(row.floats, positions, start)]
                 )
-            alone = kernels.find(shelf.slots, kernels.shapes(kernels.project(targets, shelf.weights)))
+            alone = kernels.find(kernels.shapes(kernels.project(targets, shelf.weights)), shelf.slots)
             for at, found in enumerate(alone.tolist()):
                 if found >= 0 and (cost := int(shelf.costs[found]) + price + (0, 3, 7)[min(at, 2)]) < most:
                     yield Lead(cost, shelf, (found,), start, partial(build, found, frames[at], None))
@@ -203,7 +209,7 @@ class Matcher:
                 min(len(frames), 2 if start == 1 else 1) if start < 2 and most > 1.5 * LEAST_TELLING else 0
             ):
                 rows = kernels.find(
-                    shelf.slots, partnered_shapes(targets[at], self.partners, self.sums, shelf.weights)
+                    partnered_shapes(targets[at], self.partners, self.sums, shelf.weights), shelf.slots
                 )
                 if not len(hits := np.flatnonzero(rows >= 0)):
                     continue

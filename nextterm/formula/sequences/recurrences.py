@@ -88,11 +88,11 @@ def recurrence_leads(shelf: Shelf, row: Row) -> Iterator[Lead]:
     variables = [n, last, second, n - last, n - second]
     values = shelf.evaluated(variables, np.concatenate([[np.nan], row.floats]))
     sums, slots = kernels.project(values, weights), np.zeros(3 * len(values), np.uint64)
-    kernels.insert(slots, kernels.shapes(sums), 0)
+    kernels.insert(kernels.shapes(sums), slots, 0)
     build = partial(_framed, shelf, row, positions.tolist())
-    if (found := int(kernels.find(slots, kernels.shapes(kernels.project(target[None], weights)))[0])) >= 0:
+    if (found := int(kernels.find(kernels.shapes(kernels.project(target[None], weights)), slots)[0])) >= 0:
         yield Lead(int(shelf.costs[found]), shelf, (found,), START, partial(build, "+", (found,)))
-    rows = kernels.find(slots, partnered_shapes(target, values[:PARTNERS], sums[:PARTNERS], weights))
+    rows = kernels.find(partnered_shapes(target, values[:PARTNERS], sums[:PARTNERS], weights), slots)
     hits = np.flatnonzero(rows >= 0)
     signs, partners = np.divmod(hits, PARTNERS)
     costs = shelf.costs[rows[hits]] + shelf.costs[partners]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -41,7 +41,8 @@ def functions() -> dict[str, Function]:
 def function_tables() -> np.ndarray:
     """[function, argument], with NaN for what is unknown."""
     with np.errstate(all="ignore"):
-        tables = np.array([each.over(np.arange(float(TABLE_SIZE))) for each in functions().values()])
+        # With one argument too many, a function that takes arrays does not wait for the families' whole table.
+        tables = np.array([each.over(np.arange(TABLE_SIZE + 1.0))[:-1] for each in functions().values()])
     for table, function in zip(tables, functions().values()):
         for argument in range(function.least, LISTED) if np.isnan(table[3]) else ():
             if abs(value := function.at(argument)) >= kernels.LARGEST:
@@ -182,6 +183,10 @@ class Space:
     window: range = range(0)
     total: Total | None = None
     is_table: bool = False
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return np.array([step.code for step in self.steps])
 
     def points(self) -> list[list[tuple[int, int]]]:
         """For each term in the window, the pairs (n, k) whose values add up to it."""

@@ -6,21 +6,22 @@ fingerprint of a sum or a product of two formulas follows from theirs, and a sea
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice, takewhile
+from operator import is_not
 from typing import Any
 
 import numpy as np
 
 from nextterm.classics import CLASSICS, OutOfReach
 from nextterm.rules.arithmetic.convolution import Convolution
-from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, apply, call
+from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, Operation, apply, call
 from nextterm.rules.arithmetic.functions import common_functions, named
 from nextterm.rules.arithmetic.stored import stored
 
 WINDOWS = (range(10, 34), range(6, 18), range(3, 10), range(2, 9), range(1, 7), range(1, 6))
-INDICES = range(1, WINDOWS[0].stop)
 MISSING = 0  # the fingerprint of what has none
 LOG_SCALE = 2.0**40  # multiplicative fingerprints are stored as whole multiples of its inverse
 
@@ -111,7 +112,7 @@ class _Section:
 
 def _convolve(left: np.ndarray, right: np.ndarray, over_divisors: bool) -> np.ndarray:
     total = np.zeros(np.broadcast_shapes(left.shape, right.shape), dtype=np.int64)
-    for k in INDICES:
+    for k in range(1, total.shape[-1] + 1):
         target = total[..., k - 1 :: k if over_divisors else 1]
         target += left[..., k - 1 : k] * right[..., : target.shape[-1]]
     return total
@@ -168,68 +169,83 @@ def formula(index: int) -> Expression:
     raise IndexError(index)
 
 
-def _values(expression: Expression) -> list[int | None]:
-    values: list[int | None] = []
-    for n in INDICES:
-        try:
-            values.append(expression.at(n))
-        except OutOfReach:
-            values.append(None)
-            if n >= max(window.start for window in WINDOWS[2:]):
-                break
-    return values + [None] * (len(INDICES) - len(values))
+class _Values:
+    """Those of formulas up to the end of a window. Many formulas share an argument, or its values."""
 
+    def __init__(self, window: range) -> None:
+        self.window, self.indices = window, range(1, window.stop)
+        self.of_part = cache(lambda part: [_or_none(part.at, n) for n in self.indices])
+        self.of_function = cache(lambda function: cache(partial(_or_none, function.at)))
 
-def _on_windows(residues: np.ndarray, logarithms: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """[window, kind, formula]"""
-    spans = [slice(window.start - 1, window.stop - 1) for window in WINDOWS]
-    return np.array(
-        [
-            fingerprints(residues[:, span], logarithms[:, span], window) * known[:, span].all(axis=1)
-            for span, window in zip(spans, WINDOWS)
+    def _each(self, expression: Expression, first: int = 0) -> Iterable[int | None]:
+        match expression:
+            case Call(function, argument):
+                return map(self.of_function(function), self.of_part(argument)[first:])
+            case Operation("%", left, right):
+                pairs = zip(self.of_part(left)[first:], self.of_part(right)[first:])
+                return (None if value is None else value % modulus for value, modulus in pairs)
+        return self.of_part(expression)[first:]
+
+    def of(self, expression: Expression) -> list[int | None]:
+        """None from the first value on that is out of reach, unless that is one of the first two."""
+        each = iter(self._each(expression))
+        values = [*islice(each, 2), *takewhile(partial(is_not, None), each)]
+        return values + [None] * (len(self.indices) - len(values))
+
+    def fingerprints(self, expressions: Sequence[Expression]) -> np.ndarray:
+        """[kind, formula]"""
+        # The last value comes first, as much work can lie between the others and the end of a function's reach.
+        table = [
+            [None] * len(self.window)
+            if None in self._each(each, -1)
+            else self.of(each)[self.window.start - 1 :]
+            for each in expressions
         ]
-    )
+        digests = digest([value or 0 for values in table for value in values])
+        known = np.array([None not in values for values in table])
+        return fingerprints(*(each.reshape(len(table), -1) for each in digests), self.window) * known
 
 
-def _exact_fingerprints(expressions: Sequence[Expression]) -> np.ndarray:
-    table = [_values(expression) for expression in expressions]
-    residues, logarithms = digest([value or 0 for values in table for value in values])
-    known = np.array([[value is not None for value in values] for values in table])
-    return _on_windows(residues.reshape(known.shape), logarithms.reshape(known.shape), known)
+def _or_none(compute: Callable[[int], int], n: int | None) -> int | None:
+    try:
+        return None if n is None else compute(n)
+    except OutOfReach:
+        return None
 
 
-def _section_tables() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _section_tables(window: range) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each section's fingerprints and costs."""
-    small_values = cache(lambda expression: [value or 0 for value in _values(expression)])
+    exact = _Values(window)
     for section in _sections():
         if section.on_arrays is None:
             formulas = [section.make(left, right) for left in section.lefts for right in section.rights]
-            yield _exact_fingerprints(formulas), np.array([each.cost for each in formulas])
+            yield exact.fingerprints(formulas), np.array([each.cost for each in formulas])
             continue
-        operands = np.array([small_values(each) for each in section.rights])
+        operands = np.array([[value or 0 for value in exact.of(each)] for each in section.rights])
         with np.errstate(all="ignore"):
             values = section.on_arrays(operands[:, None], operands[None]).reshape(len(section), -1)
+            values = values[:, window.start - 1 :]
             logarithms = np.where(values == 0, np.nan, np.log(abs(values)))
         costs = np.array([each.cost for each in section.rights])
         costs = (costs[:, None] + costs).ravel() + section.make(N, N).cost - 2 * N.cost
-        yield _on_windows(values, logarithms, np.ones(values.shape, dtype=bool)), costs
+        yield fingerprints(values, logarithms, window), costs
 
 
 @stored
-def catalogue_fingerprints() -> np.ndarray:
-    """[window, kind, 0] are sorted fingerprints, and [window, kind, 1] the cheapest formulas that have them.
+def catalogue_fingerprints(window: int) -> np.ndarray:
+    """[kind, 0] are sorted fingerprints on a window, and [kind, 1] the cheapest formulas that have them.
 
     The sign is dropped, so that a formula also stands for its negative or its reciprocal.
     """
-    tables, costs = (np.concatenate(parts, axis=-1) for parts in zip(*_section_tables()))
+    tables, costs = (np.concatenate(parts, axis=-1) for parts in zip(*_section_tables(WINDOWS[window])))
     by_cost = np.argsort(costs, kind="stable")
-    found = np.full((len(WINDOWS), 2, 2, len(costs) + 1), np.iinfo(np.int64).max)
-    for window, kind in np.ndindex(len(WINDOWS), 2):
-        keys, firsts = np.unique(abs(tables[window, kind, by_cost]), return_index=True)
-        found[window, kind, :, : len(keys)] = keys, by_cost[firsts]
-    return found[..., : (found[:, :, 1] < len(costs)).sum(axis=-1).max() + 1].copy()
+    distinct = [np.unique(abs(table[by_cost]), return_index=True) for table in tables]
+    found = np.full((2, 2, max(len(keys) for keys, _ in distinct) + 1), np.iinfo(np.int64).max)
+    for table, (keys, firsts) in zip(found, distinct):
+        table[:, : len(keys)] = keys, by_cost[firsts]
+    return found
 
 
 @stored
-def partner_fingerprints() -> np.ndarray:
-    return _exact_fingerprints(partners())
+def partner_fingerprints(window: int) -> np.ndarray:
+    return _Values(WINDOWS[window]).fingerprints(partners())

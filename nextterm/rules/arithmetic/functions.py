@@ -1,6 +1,6 @@
 """The functions that expressions may call, and one table of most of them on small numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import log2
@@ -58,7 +58,8 @@ class Function:
             return _primality(numbers)
         column = _columns().get((self.definition, self.parameters))
         if column is not None and not (self.array_reach > TABLE_SIZE and (numbers >= TABLE_SIZE).any()):
-            return function_table()[table_rows(numbers), column].astype(float)
+            table = common_table() if column < len(common_functions()) else function_table()
+            return table[table_rows(numbers), column].astype(float)
         known = (numbers >= self.least) & (numbers < self.array_reach)
         values = np.full(numbers.shape, np.nan)
         if known.any():
@@ -219,12 +220,21 @@ def _columns() -> dict[tuple[Callable[..., Any], tuple[int, ...]], int]:
     return {(each.definition, each.parameters): column for column, each in enumerate(tabled_functions())}
 
 
-@stored
-def function_table() -> np.ndarray:
+def _table_of(functions: Sequence[Function]) -> np.ndarray:
     """[n, function], with NaN where the value is undefined or too large for a float32 to hold exactly."""
-    functions = tabled_functions()
     table = np.full((len(functions), TABLE_SIZE + 1), np.nan, dtype=np.float32)
     for values, function in zip(table, functions):
         exact = function.definition(np.arange(function.least, TABLE_SIZE), *function.parameters)
         values[function.least : TABLE_SIZE] = np.where(abs(exact) < 1 << 24, exact, np.nan)
-    return np.ascontiguousarray(table.T)
+    return table.T
+
+
+@stored
+def common_table() -> np.ndarray:
+    """The first columns of `function_table`, which are all that most questions need."""
+    return _table_of(common_functions())
+
+
+@stored
+def function_table() -> np.ndarray:
+    return np.hstack([common_table(), _table_of(tabled_functions()[len(common_functions()) :])])

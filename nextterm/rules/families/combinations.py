@@ -77,7 +77,7 @@ def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
     if not common:
         return
     own = catalogue.fingerprints(*catalogue.digest(values), window)
-    partners, hits = catalogue.partner_fingerprints()[size], []
+    partners, hits = catalogue.partner_fingerprints(size), []
     # The first partner is 1, so the first query is for the terms as they are.
     sums = [own[0] - partners[0], own[0] + partners[0], own[:1] * 2]
     if common > 1:
@@ -93,7 +93,7 @@ def _formulas(terms: Terms, start: int) -> Iterator[Expression]:
             (_as_product, np.concatenate([own[1] - partners[1], own[1] + partners[1]]), LOG_TOLERANCE)
         )
     for kind, (combine, wanted, tolerance) in enumerate(searches):
-        for place, index in _lookups(catalogue.catalogue_fingerprints()[size, kind], wanted, tolerance):
+        for place, index in _lookups(catalogue.catalogue_fingerprints(size)[kind], wanted, tolerance):
             side, partner = divmod(place, partners.shape[1])
             if side > 1 or not partner or abs(partners[kind, partner]) > tolerance:
                 other = catalogue.partners()[partner if side < 2 else 0]

@@ -12,7 +12,7 @@ import numpy as np
 from nextterm.core import Candidate, Effort, Language, Terms
 from nextterm.rules.arithmetic.expressions import Call, Expression, N, Number, Style, Written, call
 from nextterm.rules.arithmetic.formulas import BITS_A_SKIP, is_disguise, values_of
-from nextterm.rules.arithmetic.functions import common_functions, function_table, table_rows
+from nextterm.rules.arithmetic.functions import common_functions, common_table, table_rows
 from nextterm.rules.arithmetic.loda import in_loda
 from nextterm.rules.arithmetic.operators import ATOM, EXACT_FLOATS, MOST_POWER_BITS
 from nextterm.rules.arithmetic.programs import glossary, program
@@ -121,7 +121,7 @@ def _through_functions(terms: Terms) -> Iterator[Expression]:
     inputs = np.array([values[places - 1], values[places - 2], values[places - 3], places, places * 0 + 1])
     inner, outer = _linear_forms()
     functions = common_functions()
-    calls = function_table()[table_rows(inner @ inputs), : len(functions)].transpose(0, 2, 1)
+    calls = common_table()[table_rows(inner @ inputs)].transpose(0, 2, 1)
     changes, wanted = np.diff(calls), np.diff(values[places] - outer @ inputs)
     wanted = np.concatenate([wanted, -wanted])
     # The first two changes leave few pairs to compare in full.
