@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from nextterm.cli import run
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.formats.kaggle import read_rows
 from nextterm.rules.engine import Family, all_families, find_rules
@@ -56,4 +57,4 @@ def main(file: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

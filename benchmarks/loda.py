@@ -15,6 +15,7 @@ from pathlib import Path
 
 import click
 
+from nextterm.cli import run
 from nextterm.formats.programs import read_programs
 from nextterm.loda.check import check_programs
 from nextterm.loda.library import Library
@@ -70,4 +71,4 @@ def main(corpus: Path, validate: Path | None, evaluate: Path | None, sample: int
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

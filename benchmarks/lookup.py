@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from nextterm.benchmark import Benchmark, Part
+from nextterm.cli import run
 from nextterm.experiment.indexes import known_to
 from nextterm.lookup import Known, build_index
 from nextterm.lookup.index import FILE_NAME
@@ -67,4 +68,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

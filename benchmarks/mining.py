@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from nextterm.benchmark import Benchmark
+from nextterm.cli import run
 from nextterm.experiment.plots import picture
 from nextterm.mining.corpus import Corpus
 from nextterm.mining.found import CONVINCING
@@ -63,4 +64,4 @@ def main(
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

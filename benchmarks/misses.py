@@ -6,6 +6,7 @@ from itertools import pairwise
 import click
 from tabulate import tabulate
 
+from nextterm.cli import run
 from nextterm.core import Terms
 from nextterm.experiment.ensembling import Ensemble, find_members
 from nextterm.experiment.workspace import Workspace, workspace_options
@@ -42,4 +43,4 @@ def main(workspace: Workspace) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

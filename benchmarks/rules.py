@@ -20,6 +20,7 @@ from statistics import mode
 import click
 import sympy
 
+from nextterm.cli import run
 from nextterm.core import Effort, Terms
 from nextterm.formats.kaggle import read_answers, read_rows
 from nextterm.rules.engine import find_rules
@@ -163,4 +164,4 @@ def main(test: Path, solution: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -10,6 +10,7 @@ import click
 
 from exp3_nmt_program.train import SIZES, encoding_for, read_all_lessons, schedule_for
 from nextterm.checkpoint import Checkpoint
+from nextterm.cli import run
 from nextterm.experiment.workspace import Experiment, Workspace, workspace_options
 from nextterm.mining.miner import Plan, mine
 from nextterm.mining.store import open_store
@@ -52,4 +53,4 @@ def main(workspace: Workspace, minutes: float, rows: int) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,7 +1,6 @@
 """Predicts the next term of an integer sequence and says why."""
 
 import importlib
-import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,9 +11,6 @@ if TYPE_CHECKING:
     from nextterm.formula import find_formula
 
 __all__ = ["InputError", "Prediction", "find_formula", "grammar", "predict", "predict_many"]
-
-# Terms may have 100,000 digits; the readers enforce that limit themselves.
-sys.set_int_max_str_digits(0)
 
 _HOMES = {
     "InputError": "core",
@@ -31,3 +27,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = importlib.import_module(f"{__name__}.{_HOMES.get(name, name)}")
     return getattr(module, name) if name in _HOMES else module
+
+
+def __dir__() -> list[str]:
+    return __all__

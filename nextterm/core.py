@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, Protocol
 
+from nextterm.long_integers import with_any_digits
+
 Terms = tuple[int, ...]
 Number = int | Fraction
 Effort = Literal["quick", "normal", "full"]
@@ -18,6 +20,10 @@ class InputError(ValueError):
 
 class Rule(ABC):
     """Why a sequence goes on as it does. A rule is bound to the terms that it was found on."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        with_any_digits(cls, "describe", "code")
 
     @abstractmethod
     def extend(self, count: int) -> list[int]:
@@ -36,6 +42,7 @@ class Rule(ABC):
         return None
 
 
+@with_any_digits
 @dataclass(frozen=True, slots=True)
 class Candidate:
     """A possible next term, with what speaks for it.

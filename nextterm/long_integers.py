@@ -4,6 +4,10 @@ import sys
 import threading
 from contextlib import ContextDecorator
 from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from flint import fmpq
 
 
 class _AnyDigits(ContextDecorator):
@@ -31,6 +35,14 @@ class _AnyDigits(ContextDecorator):
 
 any_digits = _AnyDigits()
 
+
+def with_any_digits[Kind: type](kind: Kind, *methods: str) -> Kind:
+    """Decorates the class's own `methods`, and its repr. Put it above `dataclass`, which writes that."""
+    for name in vars(kind).keys() & {"__repr__", *methods}:
+        setattr(kind, name, any_digits(vars(kind)[name]))
+    return kind
+
+
 _SHORT_BITS = 2_000  # Python writes these quickly, and under the least limit that it allows
 
 
@@ -47,3 +59,26 @@ def in_decimal(number: int | Fraction) -> str:
     from flint import fmpz
 
     return str(fmpz(whole))
+
+
+class LowestTerms(NamedTuple):
+    """`Fraction` takes this as it is. Given two integers, or a pickle, it reduces them in quadratic time."""
+
+    numerator: int
+    denominator: int
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        return self.numerator, self.denominator
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(LowestTerms(int(value.p), int(value.q)))  # type: ignore[call-overload]
+
+
+def quotient(numerator: int, denominator: int) -> Fraction:
+    """As `Fraction`, but many times faster for long numbers."""
+    if denominator.bit_length() < _SHORT_BITS:
+        return Fraction(numerator, denominator)
+    from flint import fmpq
+
+    return as_fraction(fmpq(numerator, denominator))

@@ -11,7 +11,7 @@ from math import log10
 from typing import Literal, NamedTuple, Protocol
 
 from nextterm.core import InputError, Language, Number
-from nextterm.long_integers import in_decimal
+from nextterm.long_integers import LowestTerms, in_decimal
 from nextterm.progress import note
 from nextterm.streams import LARGEST_TERM_BITS, bits_in, stream_of
 
@@ -66,18 +66,8 @@ def texts_of(terms: Iterable[Number]) -> list[str]:
     return terms.texts if isinstance(terms, _Written) else list(map(in_decimal, terms))
 
 
-class _Ratio(NamedTuple):
-    """A fraction in lowest terms. A pickled Fraction would be reduced again, in quadratic time."""
-
-    numerator: int
-    denominator: int
-
-    def as_integer_ratio(self) -> tuple[int, int]:
-        return self.numerator, self.denominator
-
-
 class _Batch(NamedTuple):
-    terms: list[int | _Ratio]
+    terms: list[int | LowestTerms]
     texts: list[str]
     is_full: bool  # the limit on size was reached
 
@@ -86,7 +76,7 @@ def _batches(rule: Continuation, count: int, budget: Budget) -> Iterator[_Batch]
     terms, total, due = list[Number](), 0, 1
 
     def batch(is_full: bool = False) -> _Batch:
-        packed = [term if isinstance(term, int) else _Ratio(*term.as_integer_ratio()) for term in terms]
+        packed = [term if isinstance(term, int) else LowestTerms(*term.as_integer_ratio()) for term in terms]
         return _Batch(packed, texts_of(terms) if budget.for_print else [], is_full)
 
     for number, term in enumerate(stream_of(rule, count), 1):

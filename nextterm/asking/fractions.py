@@ -2,10 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
+from itertools import product, takewhile
 from math import log2
 from typing import Any
 
@@ -14,10 +14,12 @@ from nextterm.asking.continuing import Continuation
 from nextterm.asking.prediction import Prediction, prediction_of
 from nextterm.choices import Choice
 from nextterm.core import Candidate, Language, Number, Terms
+from nextterm.long_integers import quotient
 from nextterm.predictor import rank
 from nextterm.rules import programs
 from nextterm.rules.evidence import bits, net_evidence, surprises
 from nextterm.rules.recurrence import Recurrence
+from nextterm.streams import stream_of
 
 _COMBINED = 3  # choices for each of the numerator and the denominator
 _PYTHON_QUOTIENT = """\
@@ -34,6 +36,10 @@ def a(n):
 
 def _reduced(value: Fraction) -> Number:
     return value.numerator if value.denominator == 1 else value
+
+
+def _quotients(above: Iterable[Any], below: Iterable[Any]) -> Iterator[Number]:
+    return map(_reduced, map(quotient, above, takewhile(bool, below)))
 
 
 class RationalRecurrence(Recurrence):
@@ -66,8 +72,10 @@ class Quotient:
     below: Continuation
 
     def extend(self, count: int) -> list[Number]:
-        below = [*self.below.extend(count), 0]
-        return [_reduced(Fraction(*pair)) for pair in zip(self.above.extend(count), below[: below.index(0)])]
+        return list(_quotients(self.above.extend(count), self.below.extend(count)))
+
+    def stream(self, count: int) -> Iterator[Number]:
+        return _quotients(stream_of(self.above, count), stream_of(self.below, count))
 
     def describe(self, offset: int = 0) -> str:
         return f"Numerators: {self.above.describe(offset)}. Denominators: {self.below.describe(offset)}"
@@ -107,7 +115,7 @@ def _recurrences(values: tuple[Any, ...]) -> Iterator[tuple[RationalRecurrence, 
 
 
 def by_recurrence(above: Terms, below: Terms, count: int, offset: int) -> list[Prediction]:
-    values = tuple(map(_reduced, map(Fraction, above, below)))
+    values = tuple(map(_reduced, map(quotient, above, below)))
     for rule, unknowns in _recurrences(values):
         if not (terms := rule.extend(count)):
             continue
@@ -138,7 +146,7 @@ def _joined(above: Prediction, below: Prediction, count: int) -> Prediction:
     rules = (Quotient(above.rules[0], below.rules[0]),) if above.rules and below.rules else ()
     return replace(
         weaker,
-        next=rules[0].extend(count) if rules else [_reduced(Fraction(above.next[0], below.next[0]))],
+        next=rules[0].extend(count) if rules else [_reduced(quotient(above.next[0], below.next[0]))],
         probability=above.probability * below.probability,
         explanation=f"Numerators: {above.explanation}. Denominators: {below.explanation}",
         known_as=None,

@@ -1,12 +1,12 @@
 """What a question gets for an answer."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from nextterm.asking.continuing import Continuation, Stop, continued, texts_of
 from nextterm.choices import Choice, Kind
 from nextterm.core import Language, Number
-from nextterm.long_integers import any_digits
+from nextterm.long_integers import any_digits, with_any_digits
 
 FEW = 8  # further terms by which a reason is chosen
 
@@ -16,6 +16,7 @@ def is_whole(rule: Continuation) -> bool:
     return len(rule.extend(3)) == 3
 
 
+@with_any_digits
 @dataclass(frozen=True)
 class Suspect:
     """A likely typo. `position` counts the given terms from 1."""
@@ -24,11 +25,8 @@ class Suspect:
     given: int
     expected: int
 
-    @any_digits
-    def __repr__(self) -> str:
-        return f"Suspect(position={self.position}, given={self.given}, expected={self.expected})"
 
-
+@with_any_digits
 @dataclass(frozen=True)
 class Prediction:
     """One way for a sequence to go on.
@@ -53,11 +51,6 @@ class Prediction:
     grounds: tuple[tuple[str, Kind, dict[str, float]], ...] = field(default=(), repr=False, kw_only=True)
     """The method, kind and evidence of each of `rules`, to state another one if the first ends early."""
 
-    @any_digits
-    def __repr__(self) -> str:
-        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr)
-        return f"Prediction({', '.join(shown)})"
-
     def _code_of(self, rule: Any, language: Language) -> str | None:
         if not (typo := self.suspect):
             return rule.code(language, self.offset)
@@ -68,11 +61,13 @@ class Prediction:
     @any_digits
     def code(self, language: Language) -> str | None:
         """A standalone program that defines a(n), if the language can express a rule that gives `next`."""
+        from nextterm.rules.programs import finished
+
         for rule in self.rules:
             if (code := self._code_of(rule, language)) and (
                 rule is self.rules[0] or continued(rule, len(self.next)).terms == self.next
             ):
-                return code
+                return finished(language, code)
         return None
 
     @any_digits

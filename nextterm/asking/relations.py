@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from math import lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from flint import fmpz_poly
+import numpy as np
+from flint import fmpq, fmpz_poly
 
 from nextterm.core import Number
+from nextterm.long_integers import as_fraction
 from nextterm.rules.recurrence import Parts
-from nextterm.rules.solve import find_relation
+from nextterm.rules.solve import PRIME, Ring, find_relation
 
 MOST_UNKNOWNS = 24
 
@@ -35,16 +37,30 @@ def shapes(length: int, gap: bool) -> Iterator[Shape]:
             yield shape
 
 
+def _residue(value: Number) -> int | None:
+    below = value.denominator % PRIME
+    return value.numerator % PRIME * pow(below, -1, PRIME) % PRIME if below else None
+
+
 def fit(values: Sequence[Number], shape: Shape, gap: int | None = None) -> Parts | None:
     """A relation that holds for the first few equations that avoid the gap; the caller checks the others."""
-    usable = [n for n in range(shape.order, len(values)) if gap is None or not 0 <= n - gap <= shape.order]
-    rows = []
-    for n in usable[: shape.columns + 3]:
-        window = values[n - shape.order : n + 1][::-1]
-        scale = lcm(*(value.denominator for value in window))
-        row = [int(value * scale) * n**power for value in window for power in range(shape.degree + 1)]
-        rows += [*row, *(scale * n**power for power in range(shape.added))]
-    relation = find_relation(lambda ring: ring.array(rows).reshape(-1, shape.columns))
+    usable = (n for n in range(shape.order, len(values)) if gap is None or not 0 <= n - gap <= shape.order)
+    places = list(islice(usable, shape.columns + 3))
+    residues = list(map(_residue, values[: max(places, default=0) + 1]))
+
+    def build(ring: Ring) -> np.ndarray:
+        # Most shapes fail modulo the prime, where the terms' length costs nothing.
+        known: Sequence[Any] = values if ring.exact or None in residues else residues
+        rows = []
+        for n in places:
+            window = known[n - shape.order : n + 1][::-1]
+            scale = lcm(*(value.denominator for value in window))
+            whole = [value.numerator * (scale // value.denominator) for value in window]
+            rows += [value * n**power for value in whole for power in range(shape.degree + 1)]
+            rows += [scale * n**power for power in range(shape.added)]
+        return ring.array(rows).reshape(-1, shape.columns)
+
+    relation = find_relation(build)
     if relation is None:
         return None
     width = shape.degree + 1
@@ -55,7 +71,10 @@ def fit(values: Sequence[Number], shape: Shape, gap: int | None = None) -> Parts
 
 def solve_for(parts: Parts, values: Sequence[Number], n: int, lag: int = 0) -> Fraction | None:
     """The value at n - lag that the relation at n asks for, if it asks for one."""
-    factor = int(parts[(lag,)](n)) if (lag,) in parts else 0
-    others = ((int(weight(n)), lags) for lags, weight in parts.items() if lags != (lag,))
-    rest = sum(weight * (values[n - lags[0]] if lags else 1) for weight, lags in others)
-    return Fraction(-rest, factor) if factor else None
+    if not (factor := int(parts[(lag,)](n)) if (lag,) in parts else 0):
+        return None
+    others = (
+        (weight(n), values[n - lags[0]] if lags else 1) for lags, weight in parts.items() if lags != (lag,)
+    )
+    rest = sum((weight * fmpq(*value.as_integer_ratio()) for weight, value in others), fmpq())
+    return as_fraction(-rest / factor)

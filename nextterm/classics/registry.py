@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from nextterm.classics.primitives import OutOfReach
+from nextterm.long_integers import any_digits
 
 UNLIMITED = 1 << 4096
 
@@ -34,6 +35,7 @@ class Classic:
     def is_stream(self) -> bool:
         return self.definition.__code__.co_argcount == 0
 
+    @any_digits
     def term(self, n: int) -> int:
         """a(n) at the OEIS's own index. Raises OutOfReach before the offset and past the reach."""
         if not self.offset <= n <= self.reach:

@@ -2,16 +2,20 @@
 
 import json
 import math
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nextterm.core import InputError
+from nextterm.core import InputError, Number
+from nextterm.files import STANDARD_STREAM, refuse_overwriting
 from nextterm.formula import Formula, find_formula
 from nextterm.formula.examples import Point, read_points
 from nextterm.formula.operations import OPERATIONS
 from nextterm.formula.table import read_table
+
+_LONG = 10**12
 
 
 def _parse(text: str, option: str) -> Any:
@@ -23,12 +27,25 @@ def _parse(text: str, option: str) -> Any:
         ) from None
 
 
+def _plainest(value: Number | float | None) -> Number | float | None:
+    """A fraction as a decimal, if that is exact."""
+    is_short = isinstance(value, Fraction) and abs(value) < _LONG and Fraction(repr(float(value))) == value
+    return float(value) if value and is_short else value
+
+
+def _in_json(value: Number | float | None) -> str | float | None:
+    """Readers of JSON round long numbers, so those are strings."""
+    if isinstance(value, Fraction) and abs(value) < _LONG:
+        return float(value)
+    return str(value) if isinstance(value, int | Fraction) else value
+
+
 def _entry(formula: Formula, points: list[Point] | None, with_steps: bool) -> dict[str, Any]:
     error = formula.error if math.isfinite(formula.error) else None
     entry: dict[str, Any] = {"formula": formula.formula, "exact": formula.exact, "error": error}
     if points is not None:
-        values = (formula(*point) for point in points)
-        entry["values"] = [str(value) if isinstance(value, int) else value for value in values]
+        values = [_plainest(formula(*point)) for point in points]
+        entry["values"] = list(map(_in_json, values))
     if with_steps:
         entry["steps"] = formula.steps
     if formula.warning:
@@ -42,7 +59,9 @@ def _show(formula: Formula, points: list[Point], with_steps: bool) -> None:
         click.echo(f"    {step}")
     for point in points:
         where = ", ".join(f"{name} = {value}" for name, value in zip(formula.variables, point))
-        click.echo(f"    at {where}: {'undefined' if (value := formula(*point)) is None else value}")
+        click.echo(
+            f"    at {where}: {'undefined' if (value := _plainest(formula(*point))) is None else value}"
+        )
 
 
 @click.command(context_settings={"show_default": True})
@@ -71,6 +90,7 @@ def command(
 
     Give them with -i and -o, or as a CSV FILE whose last column holds the outputs.
     """
+    refuse_overwriting([STANDARD_STREAM], [file])
     if file and inputs is None and outputs is None:
         given, results, names = read_table(file)
     elif not file and inputs is not None and outputs is not None:

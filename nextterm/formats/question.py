@@ -1,9 +1,9 @@
 """A sequence as it was read."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from nextterm.core import Number, Terms
+from nextterm.long_integers import quotient
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Question:
 
     @property
     def given(self) -> list[Number]:
-        return list(map(Fraction, self.terms, self.denominators) if self.denominators else self.terms)
+        return list(map(quotient, self.terms, self.denominators) if self.denominators else self.terms)
 
     def to_json(self) -> dict[str, int | str]:
         given = self.given

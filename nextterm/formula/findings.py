@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from nextterm.core import InputError
+from nextterm.core import InputError, Number
 from nextterm.formula import operations as ops
+from nextterm.formula.arrays import over_arrays
 from nextterm.formula.constants import weighted_sums
+from nextterm.formula.exact import exact_value
 from nextterm.formula.examples import Examples, Rounding
 from nextterm.formula.expression import (
     Expression,
@@ -26,16 +30,20 @@ from nextterm.formula.expression import (
 from nextterm.formula.frames import framed, inner_bounds
 from nextterm.formula.screening import Lead
 from nextterm.formula.simplify import simplify
+from nextterm.long_integers import any_digits
 
 SUPPORT_BITS = 8.0  # what the outputs must hold beyond the formula's cost
 RIVAL_BITS = 8.0  # a formula that costs this much more than the simplest is no rival to it
 SIMPLIFYING_BITS = 8.0  # the most that simplifying is expected to save
-FEWEST_EXAMPLES = 3
+FEWEST_EXAMPLES, CHECKED_EXACTLY = 3, 200
 
 
 @dataclass(frozen=True)
 class Formula:
-    """Call it for its value, which is None where it is undefined. `error` is the root mean square."""
+    """Call it for its value, which is None where it is undefined. `error` is the root mean square.
+
+    If it is `exact`, integers and fractions give an exact value. Arrays and Series give their like.
+    """
 
     formula: str
     exact: bool
@@ -43,14 +51,26 @@ class Formula:
     warning: str | None
     variables: tuple[str, ...]
     expression: Expression = field(repr=False)
+    needs_floats: bool = field(default=True, repr=False)  # to fit the examples
+    between_integers: Expression | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return self.formula
 
-    def __call__(self, *arguments: Any) -> float | None:
+    def _at(self, *arguments: Any) -> Number | float | None:
+        point = [x.item() if isinstance(x, np.generic) else x for x in arguments]
+        point = [Fraction(x) if isinstance(x, Decimal) and x.is_finite() else x for x in point]
+        is_between = any(isinstance(x, float | Fraction) and x % 1 for x in point)
+        expression = (is_between and self.between_integers) or self.expression
+        if not self.needs_floats and all(isinstance(x, int | Fraction) for x in point):
+            return exact_value(expression, point)
+        return value_at(expression, [float(x) if isinstance(x, Fraction) else x for x in point])
+
+    @any_digits
+    def __call__(self, *arguments: Any) -> Any:
         if len(arguments) != len(self.variables):
             raise InputError(f"the formula takes {len(self.variables)} arguments, not {len(arguments)}")
-        return value_at(self.expression, [x.item() if isinstance(x, np.generic) else x for x in arguments])
+        return over_arrays(self._at, arguments) if any(map(np.ndim, arguments)) else self._at(*arguments)
 
     @property
     def steps(self) -> list[str]:
@@ -175,6 +195,26 @@ class Findings:
                 if cost < self._closest[0] and math.isfinite(self.examples.error(form)):
                     self._closest = (cost, form)
 
+    def _needs_floats(self, expression: Expression) -> bool:
+        """Such as floor(log(x)/log(10)), which is 2 at 1000 in floats alone."""
+        points = (
+            point
+            for point in self.examples.points[:CHECKED_EXACTLY]
+            if all(isinstance(x, int) for x in point)
+        )
+        for point in points:
+            exact, near = exact_value(expression, point), value_at(expression, point)
+            if exact is None or near is None or not math.isclose(exact, near, abs_tol=1e-9):
+                return True
+        return False
+
+    def _without_floor(self, expression: Expression) -> Expression | None:
+        """Where // stands for a division that comes out even, it must not round between the integers."""
+        match expression:
+            case Node(ops.FLOORDIV, operands) if self.examples.fits(divided := node(ops.DIV, *operands)):
+                return divided
+        return None
+
     def formulas(self) -> list[Formula]:
         names = tuple(variable.name for variable in self.examples.variables)
         fitting = sorted(self._fitting.values(), key=lambda each: (each[0], write(each[1])))
@@ -184,7 +224,16 @@ class Findings:
         count = len(self.examples.points)
         doubt = f"{count} example{'s are' if count > 1 else ' is'} too few to support this formula; give more"
         return [
-            Formula(write(each), True, 0.0, None if self.is_supported(cost) else doubt, names, each)
+            Formula(
+                write(each),
+                True,
+                0.0,
+                None if self.is_supported(cost) else doubt,
+                names,
+                each,
+                self._needs_floats(each),
+                self._without_floor(each),
+            )
             for cost, each in fitting
             if cost <= fitting[0][0] + self.margin
         ]

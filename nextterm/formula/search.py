@@ -15,6 +15,7 @@ from nextterm.formula.findings import RIVAL_BITS, Findings, Formula
 from nextterm.formula.implicit import solved_equations
 from nextterm.formula.operations import OPERATIONS, Functions, choose_operations
 from nextterm.formula.screening import Lead, Screen, misfits, polynomial_bases
+from nextterm.long_integers import any_digits
 
 BANK_ROWS = 300_000
 LARGE_BANK_ROWS = 2_000_000
@@ -105,6 +106,7 @@ def _nearest(bank: Bank, examples: Examples) -> list[Expression]:
     return [*examples.variables, *(bank.expression(row) for row in np.argsort(merits)[:ANCESTORS].tolist())]
 
 
+@any_digits
 def find_formula(
     inputs: Iterable[Any],
     outputs: Iterable[Any],

@@ -34,6 +34,7 @@ from nextterm.loda.kernel.words import FIRST_HANDLE
 from nextterm.loda.library import Library
 from nextterm.loda.program import MAX_INDEX, Program, label
 from nextterm.loda.syntax import instruction_text
+from nextterm.long_integers import with_any_digits
 
 _CAUSES = {
     Status.DIVISION_BY_ZERO: "division by zero",
@@ -65,6 +66,7 @@ class Limits:
     exact: bool = True  # if not, a number beyond 64 bits ends the run with Status.OVERFLOW
 
 
+@with_any_digits
 @dataclass(slots=True)
 class Evaluation:
     """The terms from a(start) up to the first failure, and the steps of all, the failed one included."""

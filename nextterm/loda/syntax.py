@@ -25,6 +25,7 @@ from nextterm.formats.terms import MAX_DIGITS, quoted
 from nextterm.formats.text import read_lines
 from nextterm.loda.kernel.codes import MAX_LOOPS, Mode, Op
 from nextterm.loda.program import MAX_INDEX, Instruction, Program
+from nextterm.long_integers import any_digits
 
 Directive = tuple[str, int]
 
@@ -115,6 +116,7 @@ def _assemble(lines: Iterable[str], unit: str) -> tuple[list[Instruction], dict[
     return instructions, directives
 
 
+@any_digits
 def parse(text: str) -> Program:
     """Reads the ordinary form, where a semicolon starts a comment. An InputError names the faulty line."""
     lines = (line.partition(";")[0] for line in _LINE_BREAK.split(text))
@@ -122,6 +124,7 @@ def parse(text: str) -> Program:
     return Program.of(instructions, **directives)
 
 
+@any_digits
 def parse_line(line: str) -> Program:
     """Reads the one-line form, where a semicolon separates instructions and `nop` is dropped."""
     instructions, directives = _assemble(line.split(";"), "piece")
@@ -167,6 +170,7 @@ def _directive_lines(program: Program) -> list[str]:
     return [f"#{name} {value}" for name, value in zip(DIRECTIVES, values) if value is not None]
 
 
+@any_digits
 def to_text(program: Program) -> str:
     """The ordinary form, indented as in the corpus."""
     lines = _directive_lines(program)
@@ -180,5 +184,6 @@ def to_text(program: Program) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+@any_digits
 def to_line(program: Program) -> str:
     return "; ".join([*_directive_lines(program), *map(instruction_text, program.instructions())])

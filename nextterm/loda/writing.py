@@ -34,6 +34,7 @@ from nextterm.loda.compiler import Compiler, Inexpressible, Operand, cell, point
 from nextterm.loda.kernel.codes import LAST_CELL, Mode, Op
 from nextterm.loda.program import MAX_INDEX, Program
 from nextterm.loda.syntax import parse, to_text
+from nextterm.long_integers import any_digits
 
 # The index that is asked for, and the index of the term that is being computed
 WANTED, CURRENT = cell(0), cell(1)
@@ -142,6 +143,7 @@ def _compile(step: ast.expr, initial: Sequence[int], offset: int, functions: dic
     return recurrence
 
 
+@any_digits
 def formula(
     expression: str, offset: int = 0, initial: Sequence[int] = (), functions: Mapping[str, str] | None = None
 ) -> str | None:
@@ -163,6 +165,7 @@ def formula(
     return to_text(Program.of(compiler.rows, offset))
 
 
+@any_digits
 def interleaving(parts: Sequence[str], offset: int = 0) -> str | None:
     """Takes a term in turn from each of `parts`, programs from this module, from their own offsets on."""
     place, step = f"(n - {offset})", len(parts)
@@ -181,6 +184,7 @@ class _FromPython(ast.NodeTransformer):
         return ast.Name({"comb": "binomial", "isqrt": "sqrtint"}.get(node.attr, node.attr))
 
 
+@any_digits
 def from_python(expression: str) -> str:
     """A Python expression, where ^ is no power and functions come from `math`, as one for this module.
 

@@ -15,6 +15,7 @@ import numpy as np
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError, Terms
 from nextterm.formats.kaggle import read_rows
+from nextterm.long_integers import any_digits
 from nextterm.lookup.index import Index
 from nextterm.lookup.network import CHECKPOINT_KIND, Network
 from nextterm.lookup.propose import KIND_NUMBERS, Proposer, RowHits
@@ -131,4 +132,4 @@ def command(index: Path, rows: Path, count: int, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    command()
+    any_digits(command)()

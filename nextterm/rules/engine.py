@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 
 from nextterm.core import Candidate, Effort, Terms
+from nextterm.long_integers import any_digits
 from nextterm.rules import families
 from nextterm.rules.departures import charged
 from nextterm.rules.long_input import Split
@@ -78,6 +79,7 @@ def _best(candidates: list[Candidate]) -> list[Candidate]:
     return list(kept.values())
 
 
+@any_digits
 def find_rules(
     terms: Terms, effort: Effort = "normal", among: Iterable[Family] | None = None
 ) -> list[Candidate]:

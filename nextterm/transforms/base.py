@@ -7,6 +7,7 @@ from textwrap import indent
 from typing import cast
 
 from nextterm.core import Language, Terms
+from nextterm.long_integers import with_any_digits
 from nextterm.streams import Extensible, in_steps, stream_of
 
 # Division and base conversion are quadratic in the size of a term, so they are refused beyond this.
@@ -15,6 +16,10 @@ MAX_BITS = 40_000
 
 class Transform(ABC):
     """A map from a sequence a to its image b, such that more terms of b give more terms of a."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        with_any_digits(cls, "describe", "inverse_code", "inverse_program")
 
     @abstractmethod
     def apply(self, terms: Terms) -> Terms | None:

@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from fractions import Fraction
 from itertools import islice
 
 import numpy as np
@@ -166,3 +167,35 @@ def test_doubtful_tables_are_refused(tmp_path, text, message):
     (tmp_path / "table.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "table.csv")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x * (x + 1) * (2 * x + 1) / 6,
+        lambda x: x**3 / 2,
+        lambda x: x**4 / 10 + 1,
+        lambda x: (x**5 + 1) / (x + 2),
+    ],
+)
+def test_an_exact_formula_stays_exact(function):
+    best = find_formula(range(1, 15), [float(function(Fraction(x))) for x in range(1, 15)], seconds=PATIENT)[
+        0
+    ]
+    for x in (10**6 + 1, np.int64(10**6 + 1), Fraction(22, 7), 10**40 + 1):
+        assert best(x) == function(Fraction(x.item() if isinstance(x, np.generic) else x))
+    assert best(np.array([2, 10**6 + 1])).tolist() == [function(Fraction(2)), function(Fraction(10**6 + 1))]
+
+
+def test_a_rounded_real_formula_is_exact_far_beyond_floats():
+    best = find_formula(xs := range(3, 200, 7), [math.isqrt(2 * x * x) for x in xs], seconds=PATIENT)[0]
+    assert best(10**30 + 1) == math.isqrt(2 * (10**30 + 1) ** 2)
+
+
+def test_a_formula_takes_arrays_and_series():
+    pd = pytest.importorskip("pandas")
+    points = [(x, y) for x in (2, 3, 7, 11) for y in (1, 4, 9)]
+    best = find_formula(points, [x * x / y for x, y in points], seconds=PATIENT)[0]
+    assert best(np.array([[2], [4]]), [1, 2]).tolist() == [[4, 2], [16, 8]]
+    series = best(pd.Series([1.5, 3.0], index=["u", "v"]), np.array([2, 0]))
+    assert (series["u"], math.isnan(series["v"]), series.dtype) == (1.125, True, float)
