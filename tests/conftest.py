@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from nextterm.cli import main
+from nextterm.long_integers import any_digits
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +20,13 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the real data is not here")
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def long_integers():
+    """Tests call inner functions, which rely on a public entry for this. test_long_integers.py does without."""
+    with any_digits:
+        yield
 
 
 @pytest.fixture(autouse=True)

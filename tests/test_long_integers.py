@@ -14,7 +14,9 @@ HUGE = 7**6000
 
 
 @pytest.fixture(autouse=True)
-def default_limit():
+def default_limit(monkeypatch):
+    monkeypatch.setattr(any_digits, "_users", 0)
+    monkeypatch.setattr(any_digits, "_limit", 0)
     before = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
     yield
@@ -65,5 +67,5 @@ def test_the_documented_modules_handle_any_number_of_digits():
     best, text = find_rules(tuple(HUGE * n + 1 for n in range(9)))[0], in_decimal(HUGE)
     assert all(len(each) > 5000 for each in (repr(best), best.rule.describe(), best.rule.code("pari")))
     assert text in Affine(HUGE).describe()
-    assert CLASSICS[5150].term(30).bit_length() > 19_000
+    assert len(in_decimal(CLASSICS[5150].term(30))) == 4462
     assert CLASSICS[4185].term(HUGE) % 9 == HUGE % 9
