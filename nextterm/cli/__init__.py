@@ -1,6 +1,8 @@
 """The `nextterm` command. Each subcommand is the `command` of the module of its name in this folder."""
 
+import atexit
 import copy
+import gc
 import importlib
 import io
 import os
@@ -105,5 +107,9 @@ def run(command: click.Command, args: list[str] | None = None) -> None:
 
 
 def main(args: list[str] | None = None) -> None:
+    if args is None:
+        # Looking for garbage among the imports, and again on leaving, took a sixth of an easy question's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     summary = "Predicts the next term of an integer sequence and says why. Try: nextterm 1 1 2 5 14 42 132"
     run(click.version_option(package_name="nextterm")(LazyGroup("nextterm", help=summary)), args)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from nextterm.core import Candidate, Effort, Method, Terms
 from nextterm.files import user_index
-from nextterm.lookup.index import FILE_NAME, Index
-from nextterm.lookup.propose import Proposer
 
 
 class _NothingKnown:
@@ -15,9 +13,18 @@ class _NothingKnown:
 
 
 def installed(folder: Path | None = None) -> bool:
-    return ((folder or user_index()) / FILE_NAME).is_file()
+    if not (folder := folder or user_index()).exists():
+        return False  # without the imports, which would take a tenth of an easy question's time
+    from nextterm.lookup.index import FILE_NAME
+
+    return (folder / FILE_NAME).is_file()
 
 
 def load(effort: Effort, folder: Path | None = None, checkpoint: Path | None = None) -> Method:
     """The search is cheap, so every effort gets all of it."""
-    return Proposer(Index(folder or user_index()), checkpoint) if installed(folder) else _NothingKnown()
+    if not installed(folder):
+        return _NothingKnown()
+    from nextterm.lookup.index import Index
+    from nextterm.lookup.propose import Proposer
+
+    return Proposer(Index(folder or user_index()), checkpoint)

@@ -61,7 +61,7 @@ class Merged:
             "votes": self._spread(entries, votes),
         }
         columns.update({f"evidence.{n}": self._spread(entries, e[best]) for n, e in table.evidence.items()})
-        for family in np.unique(table.family):
+        for family in sorted(set(table.family.tolist())):
             column = columns[f"family.{family}"] = np.full(len(self.row), np.nan, np.float32)
             np.fmax.at(column, entry_of[table.family == family], table.score[table.family == family])
         return columns

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # Until a process has ranked so many entries, loading the compiled walk takes longer than interpreting it.
-_WORTH_COMPILING = 150
+_WORTH_COMPILING = 600
 _entries_ranked = 0
 
 
@@ -40,13 +40,13 @@ class Forest(NamedTuple):
     def log_odds(self, matrix: np.ndarray) -> np.ndarray:
         global _entries_ranked
         _entries_ranked += len(matrix)
-        walk = _walk if _entries_ranked < _WORTH_COMPILING else _compiled_walk()
-        return walk(matrix, *self)
+        if _entries_ranked < _WORTH_COMPILING:
+            # Python reads an item of a memory view in a third of the time of one of an array.
+            return _walk(*(each.data for each in (matrix, *self)))
+        return _compiled_walk()(matrix, *self)
 
 
-def _walk(
-    matrix: np.ndarray, roots: np.ndarray, feature: np.ndarray, threshold: np.ndarray, children: np.ndarray
-) -> np.ndarray:
+def _walk(matrix: Any, roots: Any, feature: Any, threshold: Any, children: Any) -> np.ndarray:
     totals = np.zeros(len(matrix))
     # A block of entries stays in the cache while every tree passes over it.
     for start in range(0, len(matrix), 256):

@@ -2,11 +2,15 @@
 
 import importlib
 import pkgutil
+import re
 import warnings
+from ast import literal_eval
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 from nextterm.core import Candidate, Effort, Terms
 from nextterm.long_integers import any_digits
@@ -18,6 +22,7 @@ from nextterm.rules.simplest import PLAIN, simplest_first
 BEYOND_DOUBT = 60.0  # a score that ends the search
 LAST_PLAIN_ORDER = 20  # families up to here run until a self-contained formula is beyond doubt
 MOST_VALUES = 12
+_CONSTANTS = "ORDER|ALWAYS|AFTER_TRANSFORMS|READS_TAIL"
 
 
 class FamilyFault(RuntimeWarning):
@@ -36,12 +41,25 @@ class Family:
     reads_tail: bool
 
 
+def _contents(name: str) -> dict[str, Any]:
+    """A module's `guess` and constants. Importing every family would take a fifth of an easy question's time, so
+    plain constants are read from the source, and the module is imported when it is first asked.
+    """
+    module, path = f"{families.__name__}.{name}", Path(families.__file__).with_name(f"{name}.py")
+    source = path.read_text(encoding="utf-8") if path.is_file() else ""
+    constants = re.findall(rf"^({_CONSTANTS}) = (\d+|True|False)\s*(?:#.*)?$", source, re.MULTILINE)
+    if "\ndef guess(" not in source or len(constants) < len(re.findall(rf"\b(?:{_CONSTANTS})\b", source)):
+        return vars(importlib.import_module(module))
+    imported = cache(lambda: importlib.import_module(module))
+    values = {key: literal_eval(value) for key, value in constants}
+    return {**values, "guess": lambda terms, effort: imported().guess(terms, effort)}
+
+
 @cache
 def all_families() -> tuple[Family, ...]:
     found = []
     for entry in pkgutil.iter_modules(families.__path__):
-        module = vars(importlib.import_module(f"{families.__name__}.{entry.name}"))
-        if "guess" in module:
+        if "guess" in (module := _contents(entry.name)):
             flags = (module.get(name, False) for name in ("ALWAYS", "AFTER_TRANSFORMS", "READS_TAIL"))
             found.append(Family(entry.name, module["guess"], module.get("ORDER", 50), *flags))
     return tuple(sorted(found, key=lambda family: (family.order, family.name)))

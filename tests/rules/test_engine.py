@@ -1,5 +1,8 @@
+import importlib
 import json
 import random
+import subprocess
+import sys
 from math import comb
 from pathlib import Path
 
@@ -8,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nextterm.methods.rules import load
-from nextterm.rules.engine import find_rules
+from nextterm.rules.engine import all_families, find_rules
 
 CASES = [
     case
@@ -135,3 +138,17 @@ def test_any_terms_give_ordered_candidates_that_their_rules_confirm(terms, effor
         if candidate.rule:
             assert candidate.rule.extend(1) == [candidate.value]
             assert "\n" not in candidate.rule.describe(1)
+
+
+def test_a_familys_constants_are_those_of_its_module_which_is_imported_only_when_asked():
+    for family in all_families():
+        module = vars(importlib.import_module(f"nextterm.rules.families.{family.name}"))
+        flags = [module.get(name, False) for name in ("ALWAYS", "AFTER_TRANSFORMS", "READS_TAIL")]
+        assert (family.order, [family.always, family.after_transforms, family.reads_tail]) == (
+            module.get("ORDER", 50),
+            flags,
+        )
+    script = "import sys, nextterm; nextterm.predict([7**n + n for n in range(30)]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "nextterm.rules.families.linear" in modules
+    assert not {"nextterm.rules.families.sets", "nextterm.lookup", "numba"} & set(modules)

@@ -121,7 +121,9 @@ class Cases(Expression):
         return (self.then if self.condition.at(n) else self.otherwise).at(n)
 
     def written(self, style: Style, variable: Written) -> Written:
-        test, then, otherwise = (each.written(style, variable).text for each in vars(self).values())
+        test, then, otherwise = (
+            each.written(style, variable).text for each in (self.condition, self.then, self.otherwise)
+        )
         if style == "text":
             return Written(f"{then} if {test}, otherwise {otherwise}", EITHER)
         form = "({1} if {0} else {2})" if style == "python" else "if({0}, {1}, {2})"

@@ -8,7 +8,7 @@ fingerprint of a sum or a product of two formulas follows from theirs, and a sea
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice, takewhile
 from operator import is_not
 from typing import Any
@@ -160,6 +160,7 @@ def _sections() -> list[_Section]:
     ]
 
 
+@lru_cache(maxsize=1 << 12)
 def formula(index: int) -> Expression:
     for section in _sections():
         if index < len(section):

@@ -13,6 +13,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ class Expression(ABC):
 
     own_cost = 0.0
 
-    @property
+    @cached_property
     def cost(self) -> float:
         """Bits that it takes to state it."""
         return sum(part.own_cost for part in self.parts())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nextterm.classics import CLASSICS, Classic, OutOfReach, digits
-from nextterm.classics.primitives import SIEVE_LIMIT, prime_flags
+from nextterm.classics.primitives import SIEVE_LIMIT, SIEVE_SIZES, prime_flags
 from nextterm.rules.arithmetic import properties
 from nextterm.rules.arithmetic.stored import stored
 
@@ -75,10 +75,16 @@ def _coprime_to_wheel() -> np.ndarray:
     return flags
 
 
+@stored
+def whole_sieve() -> np.ndarray:
+    return prime_flags(SIEVE_LIMIT)
+
+
 def _primality(numbers: np.ndarray) -> np.ndarray:
     whole = np.fmax(numbers, 0).astype(np.int64)
     most = whole.max(initial=0)
-    values = prime_flags(most).take(whole, mode="clip").astype(float)
+    flags = prime_flags(most) if most < SIEVE_SIZES[-2] else whole_sieve()
+    values = flags.take(whole, mode="clip").astype(float)
     if most >= SIEVE_LIMIT:
         beyond = whole >= SIEVE_LIMIT
         values[beyond] = np.where(_coprime_to_wheel()[whole[beyond] % _WHEEL], np.nan, 0)

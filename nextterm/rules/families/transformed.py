@@ -60,7 +60,7 @@ def _named(image: Terms) -> list[Candidate]:
 
 
 def _everything(image: Terms, depth: int) -> list[Candidate]:
-    others = (family for family in all_families() if not family.reads_tail and family.guess is not guess)
+    others = (family for family in all_families() if not family.reads_tail and family.name != "transformed")
     found = find_rules(image, "quick", others)
     if depth < DEEPEST and not (found and found[0].score >= BEYOND_DOUBT):
         found += _transformed(image, "quick", depth)
