@@ -11,7 +11,7 @@ from nextterm.asking.continuing import SECONDS, Budget
 from nextterm.asking.prediction import Prediction
 from nextterm.core import Effort, InputError
 from nextterm.files import user_index
-from nextterm.formats.objects import Given, question_from
+from nextterm.formats.objects import Given, question_from, rows_of
 from nextterm.formats.question import Question
 from nextterm.long_integers import any_digits
 from nextterm.methods import choose_methods
@@ -67,7 +67,7 @@ def predict_many(
     """Each row's predictions. Like `nextterm batch`, it takes integers as given and looks for no typo."""
     methods, questions = methods if methods is None or isinstance(methods, str) else list(methods), []
     alone, budget = _asker(count, top, methods, effort), Budget(seconds)
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(rows_of(rows), 1):
         try:
             questions.append(question_from(row))
         except InputError as error:

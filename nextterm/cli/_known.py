@@ -93,8 +93,8 @@ def _entries(path: PurePath, text: str) -> list[Known]:
     try:
         if entries := internal_entries(text):
             return [Known(each.label or label, parse_terms(each.data), each.name) for each in entries]
-        if text.lstrip().startswith("%I"):
-            return []  # an entry that has no terms yet
+        if text.lstrip().startswith(("%I", "version https://git-lfs")):
+            return []  # an entry that has no terms yet, or a file that a clone of the OEIS has not fetched
         question = parse_question(text, path.name)
         if question.denominators:
             raise InputError("holds fractions, and the index only integers")

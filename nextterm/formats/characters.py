@@ -29,7 +29,6 @@ _SAME = {
 }
 _TRANSLATION = {
     **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width forms
-    **{ord("\N{SUBSCRIPT ZERO}") + digit: str(digit) for digit in range(10)},
     **MINUS_SIGNS,
     **{ord(each): plain for plain, others in _SAME.items() for each in others},
 }
@@ -57,6 +56,10 @@ def tidy(text: str) -> str:
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if not text.isascii():
+        # After a digit, a subscript would be a base.
+        text = re.sub(
+            "(?<=[A-Za-z])[\u2080-\u2089]+", lambda found: unicodedata.normalize("NFKC", found[0]), text
+        )
         text = re.sub("(?:([0-9]) ?)?([\u00bc-\u00be\u2150-\u215e])", _as_fraction, text)
     if "\\" in text:
         # A long number goes on after a backslash; Mathematica begins the next line with ">".

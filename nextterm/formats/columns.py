@@ -9,8 +9,6 @@ from nextterm.formats.numerals import Ratio, is_gap, is_round, ratio, refuse_wor
 from nextterm.formats.question import Question
 from nextterm.formats.terms import plain_terms, quoted, refuse_count
 
-Indices = Sequence[int | None]
-
 
 def index_of(word: str) -> int | None:
     if len(word) < 19 and word.isascii() and word.isdigit():
@@ -22,22 +20,24 @@ def index_of(word: str) -> int | None:
     return above if below == 1 else None
 
 
-def _steps(indices: Indices) -> list[int]:
+def steps_of(words: Sequence[str]) -> list[int]:
+    """From each index to the next, passing over marks. A word that is no index makes a step of 0."""
+    indices = [index_of(word) for word in words if not is_gap(word)]
     return [0 if a is None or b is None else b - a for a, b in pairwise(indices)]
 
 
-def counts(indices: Indices) -> bool:
+def counts(words: Sequence[str]) -> bool:
     """Whether they rise by 1 throughout, or fall by 1."""
-    return set(_steps(indices)) in ({1}, {-1})
+    return set(steps_of(words)) in ({1}, {-1})
 
 
-def mostly_counts(indices: Indices) -> bool:
+def mostly_counts(words: Sequence[str]) -> bool:
     """As indices do that have a gap or a slip among them."""
-    steps = _steps(indices)
+    steps = steps_of(words)
     return 2 * max(steps.count(1), steps.count(-1)) >= len(steps) > 0
 
 
-def of_ratios(ratios: Iterable[Ratio]) -> Question:
+def _of_ratios(ratios: Iterable[Ratio]) -> Question:
     above, below = zip(*ratios)
     return Question(above, below if max(below) > 1 else None)
 
@@ -57,12 +57,12 @@ def listed(words: Sequence[str], trusted: str = ",") -> Question:
             ratios.append(ratio(word, all_round))
         except InputError as error:
             raise InputError(f"term {position}: {error}") from None
-    return of_ratios(ratios)
+    return _of_ratios(ratios)
 
 
 def placed(question: Question, indices: Sequence[int]) -> Question:
     """The terms at their indices, which must count."""
-    steps = _steps(indices)
+    steps = [after - before for before, after in pairwise(indices)]
     step = -1 if 2 * sum(each < 0 for each in steps) > len(steps) else 1
     for before, after in pairwise(indices):
         if after == before:
@@ -72,6 +72,14 @@ def placed(question: Question, indices: Sequence[int]) -> Question:
                 raise InputError(f"the index {after} follows {before}, out of order")
             raise InputError(f"the index {before + step} is missing, between {before} and {after}")
     return Question(question.terms, question.denominators, indices[0] * step, step < 0)
+
+
+def in_order(pairs: list[tuple[str, str]], is_dictionary: bool) -> list[tuple[str, str]]:
+    """Labelled terms may come in any order. Indices that fall are kept so, unless a dictionary's chance has it."""
+    indices = [index_of(index) or 0 for index, _ in pairs]
+    if counts([index for index, _ in pairs]) and not (is_dictionary and min(indices) >= 0):
+        return pairs
+    return [pair for _, pair in sorted(zip(indices, pairs))]
 
 
 def indexed(pairs: Sequence[Sequence[str]], trusted: str = ",") -> Question:

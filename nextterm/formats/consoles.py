@@ -18,16 +18,19 @@ _OUTPUT = re.compile(
     r"|(?:int|num) \[1:[0-9]+\]|(?:Array)?\([0-9]+\)(?= \[))"
 )
 _COMMENT = re.compile(
-    r"#(?![0-9]+[:=]|N/A|[A-Z/0]+[!?]|#+\s*$).*|(?:^|(?<=\s))//(?![ ]*[0-9]+[,\]]).*|^\s*%[ %].*"
+    r"#(?![0-9]+[:=]|N/A|[A-Z/0]+[!?]|#+\s*$).*"
+    r"|(?:^|(?<=\s))//(?![ ]*+[0-9]++(?:[,\]]|$)).*|^\s*%[ %].*"
 )
 _REMARK = re.compile(
     r"\s*(?:(?:Name: .*|Freq: .*|Length: .*)?dtype: \w+|\[[0-9]+ rows x [0-9]+ columns\]|shape: \([0-9, ]+\)"
     r"|[0-9]+(?:-element|\N{MULTIPLICATION SIGN}[0-9]+| ?x ?[0-9]+) [A-Za-z].*|\w*Dict\{.*entr\w+:|Big \w+ \('big.*"
-    r"|[Tt]ime ?[=:] ?[0-9][0-9,.]* ?(?:ms|s)?\.?|\([0-9]+ rows?\)|sep=.|\[\[[0-9]+\]\]|(?:```|~~~)\w*)\s*"
+    r"|[Tt]ime ?[=:] ?[0-9][0-9,.]* ?(?:ms|s)?\.?|\([0-9]+ rows?\)"
+    r"|\[ reached getOption.*|sep=.|\[\[[0-9]+\]\]|(?:```|~~~)\w*)\s*"
 )
 _BORDER = re.compile(r"[\s|+:]*+(?:[-=\u2500-\u257f][\s|+:]*+)++")
 _COLUMNS = re.compile(r"\s*Columns? [0-9]+(?: (?:through|to|and) [0-9]+)?:?\s*")
 _NUMBER = r"""\s*["']?([-+]?[0-9][0-9.]*+(?:e[-+]?[0-9]+)?)["']?\s*"""
+_SIGNS = "[$`\N{EURO SIGN}\N{POUND SIGN}\N{YEN SIGN}]"  # of currency, mathematics and code
 _CONTAINER = (
     r"(?:\w+\.)*+(?:array|asarray|tensor|matrix|mat|c|list|listof|tuple|vector|vec!?|vecsmall|seq(?<=Seq)|series|index"
     r"|deque|arrayseq|fromlist|(?:ordered)?dict|dict_values|dict_items|association|u?int[0-9]*|bigint|float64"
@@ -57,7 +60,7 @@ _SPELLINGS = [
     ("", r"(?<=\])~|(?<![\w)])[@'#](?=[(\[] ?-?[0-9])|(?<=[0-9\]}]) {4,}\([0-9]+\)\s*\Z", ""),
     (
         "",
-        r"[$\N{EURO SIGN}\N{POUND SIGN}\N{YEN SIGN}`]|\*\*(?![0-9])(?<=[0-9]\*\*)|(?<![\w)])\*\*(?=-?[0-9])",
+        rf"(?<![0-9.]){_SIGNS}++|{_SIGNS}++(?![0-9])|\*\*(?![0-9])(?<=[0-9]\*\*)|(?<![\w)])\*\*(?=-?[0-9])",
         "",
     ),
     ("- ", r"(?<=[,;(\[{=:])( ?-) (?=[0-9])", r"\1"),
@@ -157,6 +160,8 @@ def printed_lines(text: str) -> tuple[list[str], bool]:
     """The lines that may hold terms, and whether a program printed them, whose point is a decimal one."""
     text = re.sub(r"(?m)^#[#>] (?= *\[[0-9])", "", text)
     text = re.sub(r"\(\*(?:[^*]|\*(?!\))){0,999}+\*\)|/\*(?:[^*]|\*(?!/)){0,999}+\*/", " ", text)
+    if text.lstrip().startswith("[1] "):
+        text = re.sub(r" (?=\[[0-9]+\] )", "\n", text)  # R's lines, if a shell has joined them
     given = [line for line in text.split("\n") if line.strip()]
     lines = [
         _COMMENT.sub("", line) if "#" in line or "/" in line or "%" in line else line

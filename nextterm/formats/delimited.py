@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from nextterm.core import InputError
-from nextterm.formats.columns import index_of, mostly_counts
+from nextterm.formats.columns import mostly_counts
 from nextterm.formats.grids import from_table, is_text
 from nextterm.formats.numerals import is_gap, is_number
 from nextterm.formats.question import Question
@@ -55,7 +55,7 @@ def _is_list(lines: list[str], body: Rows, delimiter: str) -> bool:
     """Though the line above has the delimiter too, as a title may have a comma."""
     if any(delimiter not in line for line in lines[:2]):
         return True
-    is_indexed = mostly_counts([index_of(row[0]) for row in body])
+    is_indexed = mostly_counts([row[0] for row in body])
     return delimiter == "," and ", " in lines[0] and not (is_indexed or is_text(body[0][0]))
 
 
@@ -65,9 +65,7 @@ def _are_pairs(lines: list[str], body: Rows, delimiter: str) -> bool:
         return False
     runs_on = delimiter == ";" and lines[0].endswith(";") and not lines[-1].endswith(";")
     is_whole = delimiter in lines[-1] or is_gap(body[-1][0])
-    return (
-        is_whole and not runs_on and mostly_counts([index_of(row[0]) for row in body if not is_gap(row[0])])
-    )
+    return is_whole and not runs_on and mostly_counts([row[0] for row in body])
 
 
 def _table(lines: list[str], delimiter: str, trusted: str) -> Question | None:

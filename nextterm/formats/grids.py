@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 
 from nextterm.core import InputError
 from nextterm.formats.characters import ELLIPSIS
-from nextterm.formats.columns import counts, index_of, indexed, listed, mostly_counts
+from nextterm.formats.columns import counts, indexed, listed, mostly_counts, steps_of
 from nextterm.formats.numerals import is_gap, is_number, is_steady, refuse_readings, refuse_word
 from nextterm.formats.question import Question
 from nextterm.formats.terms import quoted
@@ -24,11 +24,7 @@ def is_text(cell: str) -> bool:
     return not re.match(r"\W*[0-9]", cell) or bool(_DATE.fullmatch(cell))
 
 
-def _indices(cells: Sequence[str]) -> list[int | None]:
-    return [index_of(cell) for cell in cells if not is_gap(cell)]
-
-
-def _flat(rows: Rows) -> list[str]:
+def flat(rows: Rows) -> list[str]:
     return [word for row in rows for word in row]
 
 
@@ -55,15 +51,11 @@ def from_table(names: Sequence[str], rows: Rows, trusted: str = ",") -> Question
     if not columns:
         raise InputError("no terms were given")
     if len(columns) > 2 and _ROW_NUMBERS.fullmatch(columns[0][0]) and len(columns[0][1]) > 1:
-        columns = columns[counts(_indices(columns[0][1])) :]
+        columns = columns[counts(columns[0][1]) :]
     (name, first), *others = columns
     if not others:
         is_index = _INDEX_NAME.fullmatch(name) or not name
-        if (
-            is_index
-            and counts(_indices(first))
-            and (after := [c for n, c in named[places[0] + 1 :] if n or any(c)])
-        ):
+        if is_index and counts(first) and (after := [c for n, c in named[places[0] + 1 :] if n or any(c)]):
             return indexed(list(zip(first, after[0])), trusted)
         return listed(first[: max(at for at, cell in enumerate(first) if cell) + 1], trusted)
     if len(first) == 1 and not (len(others) == 1 and _INDEX_NAME.fullmatch(name)):
@@ -75,10 +67,10 @@ def from_table(names: Sequence[str], rows: Rows, trusted: str = ",") -> Question
         ]
         raise InputError(f"the terms may be those under {shown[1]}, or under {shown[0]}; keep one of them")
     other_name, second = others[0]
-    if _INDEX_NAME.fullmatch(other_name) and not _INDEX_NAME.fullmatch(name) and counts(_indices(second)):
-        if name or not counts(_indices(first)):
+    if _INDEX_NAME.fullmatch(other_name) and not _INDEX_NAME.fullmatch(name) and counts(second):
+        if name or not counts(first):
             first, second = second, first
-    elif len(first) > 1 and not (_INDEX_NAME.fullmatch(name) or mostly_counts(_indices(first))):
+    elif len(first) > 1 and not (_INDEX_NAME.fullmatch(name) or mostly_counts(first)):
         shown = [quoted(title or cells[0]) for title, cells in columns]
         raise InputError(
             f"the terms may be the column of {shown[0]}, or of {shown[1]}, as neither is an index"
@@ -88,17 +80,16 @@ def from_table(names: Sequence[str], rows: Rows, trusted: str = ",") -> Question
 
 def _pairs(rows: Rows, runs_on: bool, trusted: str) -> Question | None:
     """Most rows have two words."""
-    indices, is_even = _indices([row[0] for row in rows]), all(len(row) == 2 for row in rows)
-    if not mostly_counts(indices):
-        if runs_on or (is_steady(_flat(rows)) and not is_even):
+    firsts, is_even = [row[0] for row in rows], all(len(row) == 2 for row in rows)
+    if not mostly_counts(firsts):
+        if runs_on or (is_steady(flat(rows)) and not is_even):
             return None
-        if is_even and None not in indices:
-            try:
-                return indexed(rows, trusted)
-            except InputError as error:
-                raise InputError(f"{error}; if these are not pairs but a list, put it on one line") from None
-        shown = " ".join(rows[0])
-        refuse_readings(shown, "two terms", "a pair, whose indices do not count", "put a list on one line")
+        if not is_even:
+            refuse_readings(" ".join(rows[0]), "two terms", "a pair", "put a list on one line")
+        try:
+            return indexed(rows, trusted)
+        except InputError as error:
+            raise InputError(f"{error}; if these are not pairs but a list, put it on one line") from None
     if runs_on and not is_even:
         refuse_readings(" ".join(rows[0]), "two terms", "an index and a term", "put a list on one line")
     if broken := next((row for row in rows if len(row) != 2), None):
@@ -107,59 +98,65 @@ def _pairs(rows: Rows, runs_on: bool, trusted: str) -> Question | None:
 
 
 def _horizontal(above: Sequence[str], below: Sequence[str], is_table: bool, trusted: str) -> Question | None:
-    indices = _indices(above)
-    if not counts(indices) or counts(_indices([*above, *below])):
+    """Of two rows, the first may be the indices of the second."""
+    remedy = "begin the rows with n and a(n), or put a list on one line"
+    is_rising = is_steady([*above, *below])
+    if not counts(above):
+        is_even = len(above) == len(below) > 3 and not is_rising
+        if is_even and any({*steps_of(row)} != {0} and len({*steps_of(row)}) == 1 for row in (above, below)):
+            refuse_readings(" ".join(above), "the first terms", "one row of a table", remedy)
         return None
-    if len(below) == len(above) + 1 and indices[0] == index_of(below[0]) == 0:
+    if counts([*above, *below]):
+        return None
+    if len(below) == len(above) + 1 and above[0] == below[0] == "0":
         below = below[1:]  # as pandas prints one row
     elif len(below) != len(above):
         if not (is_table and len(above) - 1 == len(below) > 2):
             return None
         is_table = False
-    last, following = indices[-1] or 0, index_of(below[0]) or 0
-    if not is_table or len(above) < 3 or (last < following <= last + 2 and is_steady([*above, *below])):
-        remedy = "begin the rows with n and a(n), or put a list on one line"
+    if not is_table or (is_rising and steps_of([above[-1], below[0]]) in ([1], [2])):
         refuse_readings(" ".join(above), "the first terms", "the indices of the row below", remedy)
     return indexed(list(zip(above, below)), trusted)
 
 
-def _refuse_hidden_index(rows: Rows) -> None:
-    """Rows of more than two numbers are read one after another, unless a column of them is an index."""
-    widths = [len(row) for row in rows]
-    if widths[0] == 1 and all(a <= b for a, b in pairwise(widths[:-1])) and max(widths) > 2:
-        return
-    is_narrow = len(set(widths)) == 1 and widths[0] <= _NARROW
-    for column in zip(*rows) if is_narrow else [[row[0] for row in rows]]:
-        indices = _indices(column)
-        steps = [b - a for a, b in pairwise(indices) if a is not None and b is not None]
-        is_index = counts(indices) or (len(rows) > 5 and max(widths) <= _NARROW and mostly_counts(indices))
-        if is_narrow and column[0] is rows[0][0] and set(steps) != {0}:
-            is_index |= len(set(steps)) == 1 or set(steps) <= {0, 1}
-        if is_index and not is_steady(_flat(rows)):
-            remedy = "keep one column of terms, or put a list on one line"
-            refuse_readings(" ".join(rows[0]), "the first terms", "a table's row with its index", remedy)
+def _has_index(rows: Rows) -> bool:
+    widths, firsts = [len(row) for row in rows], [row[0] for row in rows]
+    if len(rows) < 3 or (
+        widths[0] == 1 and max(widths) > 2 and all(a <= b for a, b in pairwise(widths[:-1]))
+    ):
+        return False  # a triangle
+    if counts(firsts) or (len(rows) > 5 and max(widths) <= _NARROW and mostly_counts(firsts)):
+        return True
+    if len(set(widths)) > 1 or widths[0] > _NARROW:
+        return len(rows) > 3 and counts(firsts[1:])  # under a header of numbers
+    steps = set(steps_of(firsts))
+    is_sorted = steps != {0} and (len(steps) == 1 or steps <= {0, 1} or (len(rows) > 3 and min(steps) > 0))
+    return is_sorted or any(map(counts, zip(*rows)))
 
 
 def from_rows(rows: Rows, *, runs_on: bool = False, is_table: bool = False, trusted: str = ",") -> Question:
     """With no header. `runs_on`: lines end in a separator. `is_table`: the cells are set out as a table's."""
     rows = _trimmed(rows)
-    widths = [len(row) for row in rows]
+    widths, firsts = [len(row) for row in rows], [row[0] for row in rows]
     if len(rows) < 2 or max(widths) == 1:
-        return listed(_flat(rows), trusted)
+        return listed(flat(rows), trusted)
     if len(rows) == 2 and widths[0] > 2 and not runs_on:
-        return _horizontal(rows[0], rows[1], is_table, trusted) or listed(_flat(rows), trusted)
+        return _horizontal(rows[0], rows[1], is_table, trusted) or listed(flat(rows), trusted)
     # pandas numbers the columns that have no names.
-    has_header = (
-        len(rows) > 3 and set(widths[1:]) == {widths[0] + 1} and rows[0] == [*map(str, range(widths[0]))]
-    )
-    if has_header and not runs_on and mostly_counts(_indices([row[0] for row in rows[1:]])):
+    is_numbered = set(widths[1:]) == {widths[0] + 1} and rows[0] == [*map(str, range(widths[0]))]
+    if is_numbered and len(rows) > 3 and not runs_on and mostly_counts(firsts[1:]):
         return from_table(["", *rows[0]], rows[1:], trusted)
-    is_small_triangle = widths in ([1, 2, 2], [1, 2, 2, 2]) and not mostly_counts(_indices(_flat(rows)[1::2]))
+    is_small_triangle = widths in ([1, 2, 2], [1, 2, 2, 2]) and not mostly_counts(firsts[1:])
     if widths.count(2) > 1 and 3 * widths.count(2) >= 2 * len(rows) and not is_small_triangle:
-        return _pairs(rows, runs_on, trusted) or listed(_flat(rows), trusted)
-    if len(rows) > 2 and not (runs_on and widths[0] > _NARROW):
-        _refuse_hidden_index(rows)
-    return listed(_flat(rows), trusted)
+        return _pairs(rows, runs_on, trusted) or listed(flat(rows), trusted)
+    if widths[0] == 1 and widths[1] > (3 if len(rows) == 2 else _NARROW) and not runs_on:
+        refuse_readings(
+            firsts[0], "the first term", "a title, or the count of terms", "put a list on one line"
+        )
+    if not (runs_on and widths[0] > _NARROW) and _has_index(rows) and not is_steady(flat(rows)):
+        remedy = "keep one column of terms, or put a list on one line"
+        refuse_readings(" ".join(rows[0]), "the first terms", "a table's row with its index", remedy)
+    return listed(flat(rows), trusted)
 
 
 def from_nested(rows: Rows, trusted: str = ",") -> Question:
@@ -173,6 +170,6 @@ def from_nested(rows: Rows, trusted: str = ",") -> Question:
     if len(rows) > 1 and all(is_text(word) and not is_gap(word) for word in rows[0]):
         return from_table(rows[0], rows[1:], trusted)
     question = from_rows(rows, is_table=True, trusted=trusted)
-    if len(rows) == 2 and len(rows[0]) > 1 and question.offset is None and not is_steady(_flat(rows)):
+    if len(rows) == 2 and len(rows[0]) > 1 and question.offset is None and not is_steady(flat(rows)):
         refuse_readings(" ".join(rows[0]), "the start of a sequence", "one of two", "give one list")
     return question

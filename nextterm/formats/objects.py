@@ -1,5 +1,6 @@
 """One sequence out of a Python object. Those of pandas, NumPy and SymPy are known by what they can do."""
 
+import math
 import numbers
 import operator
 import os
@@ -27,6 +28,18 @@ def _is_list(value: object) -> bool:
     )
 
 
+def _float(value: Any) -> str:
+    """Of any width: a float32 loses digits sooner than the reader of decimals expects."""
+    if not math.isfinite(value):
+        return str(value)
+    if value == int(value) and abs(value) + 1 - abs(value) != 1:
+        raise InputError(f"{value} is a float too large to keep its last digits; give the integer")
+    is_narrow = getattr(value, "itemsize", 8) < 8
+    if is_narrow and len(str(value).strip("-0.")) > 6 and Decimal(str(value)) != float(value):
+        raise InputError(f"{value} has the digits of a rounded float; give the exact fraction")
+    return str(int(value)) if value == int(value) else str(value)
+
+
 def _word(value: Any) -> str:
     """The number as the readers of text take it, so that both refuse the same."""
     if isinstance(value, str):
@@ -38,21 +51,20 @@ def _word(value: Any) -> str:
         return f"{above}/{below}"
     if isinstance(value, int) and value.bit_length() > 4 * MAX_DIGITS:
         raise InputError(f"a term has more than the limit of {MAX_DIGITS:,} digits")
-    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational) and value % 1 == 0:
-        if abs(value) + 1 - abs(value) != 1:
-            raise InputError(f"{value} is a float too large to keep its last digits; give the integer")
-        return str(int(value))  # type: ignore[call-overload]
+    if getattr(value, "is_Float", False):
+        return _float(float(value))
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
+        return _float(value)
     if isinstance(value, int) and not isinstance(value, bool):
         return str(int(value))
     if _is_list(value):
         raise InputError("the lists are nested too deeply, or stand beside single terms")
-    return str(
-        value.item() if getattr(value, "ndim", None) == 0 and not isinstance(value, numbers.Real) else value
-    )
+    is_array = getattr(value, "ndim", None) == 0 and not isinstance(value, numbers.Number)
+    return _word(value.tolist()) if is_array else str(value)
 
 
 def _items(given: Any) -> list[Any]:
-    if isinstance(given, Set) and not hasattr(given, "mapping"):
+    if (isinstance(given, Set) and not hasattr(given, "mapping")) or hasattr(given, "is_FiniteSet"):
         raise InputError("a set has no order; give sorted(terms), or a list")
     if len(shape := getattr(given, "shape", ())) == 2 and shape[0] * shape[1] <= 4 * MAX_TERMS:
         return [[given[row, column] for column in range(shape[1])] for row in range(shape[0])]
@@ -71,6 +83,7 @@ def _list(given: Any) -> Question:
     # Writing large integers out and reading them again would take longer than most predictions.
     if items and all(type(item) is int and item.bit_length() <= 3 * MAX_DIGITS for item in items):
         return Question(tuple(items))
+    from nextterm.formats.characters import ELLIPSIS
     from nextterm.formats.columns import listed
     from nextterm.formats.grids import from_nested
 
@@ -89,7 +102,9 @@ def _list(given: Any) -> Question:
     if items and all(isinstance(item, str) and item.endswith("\n") for item in items[:-1] or [0]):
         return parse_question("".join(map(str, items)))
     is_text = any(isinstance(item, str) for item in items)
-    return listed([_word(item) if item is not ... else "?" for item in items], "," if is_text else _PRINTED)
+    return listed(
+        [_word(item) if item is not ... else ELLIPSIS for item in items], "," if is_text else _PRINTED
+    )
 
 
 def _columns(columns: Mapping[Any, Any]) -> Question:
@@ -100,7 +115,7 @@ def _columns(columns: Mapping[Any, Any]) -> Question:
 
 
 def _mapping(given: Mapping[Any, Any]) -> Question:
-    from nextterm.formats.columns import counts, index_of, indexed
+    from nextterm.formats.columns import in_order, index_of, indexed
 
     content = given.get("results", given.get("data"))
     if isinstance(content, str) or (content and "results" in given):
@@ -119,20 +134,20 @@ def _mapping(given: Mapping[Any, Any]) -> Question:
     if not any(index is not None for index in indices):
         return _list(given.values())
     pairs = [(_word(key), _word(value)) for key, value in given.items()]
-    if not counts(indices):
-        pairs.sort(key=lambda pair: index_of(pair[0]) or 0)
-    return indexed(pairs, _PRINTED)
+    return indexed(in_order(pairs, is_dictionary=True), _PRINTED)
 
 
 def _labelled(values: Any, labels: Any) -> Question:
     """A Series. Its labels are indices if they count; those that a filter or a sort has left are not."""
-    from nextterm.formats.columns import counts, index_of, placed
+    from nextterm.formats.columns import index_of, placed
 
     question, indices = _list(values), [index_of(str(label)) for label in labels]
     whole = [index for index in indices if index is not None]
     steps = [after - before for before, after in pairwise(whole)]
     has_gap = min(steps, default=0) > 0 and 4 * steps.count(1) >= 3 * len(steps)
-    if len(whole) == len(question.terms) == len(indices) and (counts(whole) or has_gap or len(whole) == 1):
+    if len(whole) == len(question.terms) == len(indices) and (
+        has_gap or set(steps) == {-1} or len(whole) == 1
+    ):
         return placed(question, whole)
     return question
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from nextterm.formats.characters import ELLIPSIS, NO_BREAK, THIN_SPACE
-from nextterm.formats.columns import index_of, mostly_counts
+from nextterm.formats.columns import counts, mostly_counts, steps_of
 from nextterm.formats.numerals import is_steady, refuse_readings
 
 Rows = list[list[str]]
@@ -36,7 +36,7 @@ def _cells(text: str, mark: str) -> Rows:
 
 def _look_like_pairs(cells: list[str], mark: str) -> bool:
     pairs = [cell.split(mark) for cell in cells]
-    return all(len(pair) == 2 for pair in pairs) and mostly_counts([index_of(index) for index, _ in pairs])
+    return all(len(pair) == 2 for pair in pairs) and mostly_counts([index for index, _ in pairs])
 
 
 def _is_constant(cells: list[str], mark: str) -> bool:
@@ -54,6 +54,16 @@ def _refuse_thousands(run: str, mark: str, as_pair: bool = False) -> NoReturn:
     refuse_readings(run, "one term with thousands", "several terms", _LIKE_ONE_NUMBER)
 
 
+def _is_column_of_numbers(firsts: list[str], widths: list[int], mark: str) -> bool:
+    """Rather than a triangle, a wrapped list or a table, by each line's first group and its number of groups."""
+    if widths[:3] == [1, 2, 3]:
+        return False
+    if min(widths[:-1]) <= 2 and (widths.count(2) < len(widths) - 1 or widths == [1, 2]):
+        return True
+    is_irregular = len({*steps_of(firsts)}) > 1 and not mostly_counts(firsts)
+    return mark != " " and len(widths) > 3 and is_irregular and min(map(len, firsts)) < 3
+
+
 def _marks_thousands(rows: Rows, runs: list[str], mark: str, text: str) -> bool:
     """Each run has the shape of a number with thousands."""
     cells = [cell for row in rows for cell in row]
@@ -62,10 +72,12 @@ def _marks_thousands(rows: Rows, runs: list[str], mark: str, text: str) -> bool:
     if len(cells) == 1 or mark == THIN_SPACE:
         return len(cells) > 1
     is_column, widths = len(cells) == len(rows), [cell.count(mark) + 1 for cell in cells]
+    firsts = [cell.partition(mark)[0] for cell in cells]
     if _look_like_pairs(cells, mark):
         if is_column and mark == " " and not _is_constant(cells, mark):
             return False
-        if is_column or ", " not in text or (mark != "," and not _is_constant(cells, mark)):
+        may_be_pairs = ", " not in text or (mark != "," and not _is_constant(cells, mark))
+        if is_column or (may_be_pairs and counts(firsts)):
             _refuse_thousands(runs[0], mark, as_pair=True)
     parted = [piece for cell in cells for piece in cell.split(mark)]
     is_plausible = is_steady([cell.replace(mark, "") for cell in cells]) and not is_steady(parted)
@@ -74,10 +86,8 @@ def _marks_thousands(rows: Rows, runs: list[str], mark: str, text: str) -> bool:
             return True
     elif min(widths[:-1]) >= _WRAPPED or (len(parted) > 5 and is_steady(parted)):
         return False
-    elif is_plausible and min(widths[:-1]) <= 2 and widths[:3] != [1, 2, 3]:
-        # Unless the lines may be a triangle's rows, or pairs of which one is broken.
-        if widths.count(2) < len(widths) - 1 or widths == [1, 2]:
-            return True
+    elif is_plausible and _is_column_of_numbers(firsts, widths, mark):
+        return True
     _refuse_thousands(runs[0], mark, as_pair=is_column and set(widths) == {2})
 
 

@@ -1,12 +1,13 @@
 """Tells the words around a sequence from its terms. A title may hold numbers, but never what may be terms."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from nextterm.core import InputError
 from nextterm.formats.characters import ELLIPSIS
-from nextterm.formats.numerals import refuse_readings
+from nextterm.formats.numerals import is_steady, refuse_readings
 from nextterm.formats.terms import quoted
 
 LETTER = r"[^\W\d_]"
@@ -14,7 +15,8 @@ _NUMBER = r"[-+]?[0-9][0-9./]*+"
 _RUN = rf"(?<![\w^.-]){_NUMBER}[\"']?[,;|&\s]++[\"']?{_NUMBER}"
 _TERMS_START = re.compile(rf"[\s,;|&\"'(\[{{{ELLIPSIS}?_]*+(?:[-+]?\.?[0-9]|[(\[{{]\s*$)")
 _COUNT_AND_WORDS = re.compile(
-    rf"[0-9]++(?:-{LETTER}{{2}}| {LETTER}{{2,}}+(?: {LETTER}|:$)|\. {LETTER}{{2,}}+ )"
+    rf"[0-9]++(?:-{LETTER}{{2}}| {LETTER}{{2,}}+(?: {LETTER}|:$|(?<=[a-z]{{3}}s)$)"
+    rf"|(?:\.|st|nd|rd|th) [^.,]*{LETTER}{{3}}\W?$)"
 )
 _ASSIGNED = re.compile(r".*(?::=|<-|[:=]|\?(?=\s++\W?[0-9]))")
 _WORDS = re.compile(
@@ -34,6 +36,12 @@ _REMARK = re.compile(
     rf"(?:(?<=[{ELLIPSIS}?])[.,\s]*+|(?<=[0-9)\]}}])(?:\.\s++|\s++(?=\()))"
     rf"\(?(?!mod)(?:{LETTER}{{2}}|A[0-9]{{6}})(?:[^0-9\n]|(?<=A)[0-9]{{6,7}})*+$|(?<=[0-9]),? and so on\W*$"
 )
+_TASK = re.compile(rf"\(?[0-9]{{1,2}}[.):] (?={_NUMBER}(?<!\.), ?{_NUMBER}(?<!\.), ?{_NUMBER})")
+_UNIT = re.compile(r"(?<=[0-9])[ \t]++([A-Za-z]{2,}?)s?$")
+_FACTOR = re.compile(
+    r"\w*(?:illion|illiard)|thousand|hundred|dozen|bn|pi|squared|cubed|percent|factorial", re.IGNORECASE
+)
+_LONGEST_LABEL = 1_000
 _OFFSET = re.compile(r"offset\W{1,3}?(-?[0-9]{1,18})(?:, ?[0-9]+)?", re.IGNORECASE)
 
 
@@ -55,6 +63,8 @@ def _only_terms(text: str) -> bool:
 
 def split_label(line: str) -> tuple[str, str]:
     """The words that lead up to a line's terms, and those terms. A title has none."""
+    if task := _TASK.match(line):
+        return task[0], line[task.end() :]
     if _are_terms(line) and not (_COUNT_AND_WORDS.match(line.partition(":")[0] + ":") and ":" in line):
         return "", line
     label = _A_NUMBER.match(line)
@@ -65,7 +75,7 @@ def split_label(line: str) -> tuple[str, str]:
         raise InputError(f"there are several sequences in {quoted(line)}; give one")
     if label and _are_terms(line[start:].strip()):
         return line[:start], line[start:].strip()
-    for gap in _WORDS.finditer(line, start):
+    for gap in _WORDS.finditer(line, start, start + _LONGEST_LABEL):
         rest = line[gap.end() :]
         if re.match(rf"\W*?(?:{_RUN}|{_NUMBER}\W*$)|[(\[{{]+$", rest):
             words = line[start : gap.start()]
@@ -83,6 +93,16 @@ def refuse_terms_in(heading: Sequence[str]) -> None:
         is_list = re.search(rf"{_RUN}[,;\s]++{_NUMBER}\W*$|[0-9],$", rest or line) and line.count(",,") == 0
         if re.search("[0-9]", rest) and (not label or is_list):
             refuse_readings(line, "a title", "hold terms", "end a title with a colon, or leave it out")
+
+
+def without_units(lines: list[str]) -> list[str]:
+    """A word that follows the number on every line, as in `n=3: 5 solutions`, says nothing about the terms."""
+    start, unit = len(lines), _UNIT.search(lines[-1][-99:])
+    while unit and start and (found := _UNIT.search(lines[start - 1][-99:])) and found[1] == unit[1]:
+        start -= 1
+    if not unit or len(lines) - start < 3 or _FACTOR.fullmatch(unit[1]):
+        return lines
+    return [*lines[:start], *(line.rsplit(maxsplit=1)[0] for line in lines[start:])]
 
 
 def stated_offset(heading: Sequence[str]) -> int | None:
@@ -111,11 +131,18 @@ def _is_title(label: str, rest: str, below: Sequence[str]) -> bool:
     elif not is_named:
         if _NUMBERED.search(label) or len(label.split()) > 2:
             return True
-    elif not _NUMBERED.search(label) and rest != str(len(below)):
+    elif not _NUMBERED.search(label) and (rest != str(len(below)) or is_steady([rest, *below])):
         return False
     refuse_readings(
         line, "a title", "hold the first term", "put a title on its own line, and end it with a colon"
     )
+
+
+def _is_row(label: str, rest: str, below: str) -> bool:
+    """Of a line above a named row. Such rows all have one number, or all have several."""
+    if not _only_terms(rest) or _OFFSET.fullmatch(label + rest):
+        return False
+    return bool(re.search(_RUN, rest)) or not (re.search(_RUN, below) or _NUMBERED.search(label))
 
 
 def split_parts(lines: Sequence[str]) -> Parts:
@@ -126,25 +153,20 @@ def split_parts(lines: Sequence[str]) -> Parts:
     while len(lines) > 1 and re.fullmatch(rf"\(?{LETTER}++(?:[^0-9]|(?<=A)[0-9]{{6,7}})*+", lines[-1]):
         if " " not in lines[-1] and not re.fullmatch(r"(?i:done|end|etc)\W*", lines[-1]):
             break
-        footer.insert(0, lines.pop())
+        footer.append(lines.pop())
     if re.search(_RUN, lines[-1]) and (remark := _REMARK.search(lines[-1], max(len(lines[-1]) - 300, 0))):
         lines[-1], footer = lines[-1][: remark.start()], [remark[0], *footer]
     start = next((at for at, line in enumerate(lines) if _are_terms(line)), len(lines) - 1)
-    split = [split_label(line) for line in lines[start:]]
-    if not split[0][1]:
-        split[0] = ("", lines[start])
-    while start and (split[0][0] or (len(split) == len(lines) - start and _are_terms(lines[start]))):
+    split = deque(map(split_label, lines[start:]))
+    while start and split[0][1]:
         label, rest = split_label(lines[start - 1])
-        if split[0][0]:
-            # Labelled rows stand under each other, each with as many numbers.
-            has_run = bool(re.search(_RUN, rest))
-            is_row = _only_terms(rest) and (has_run or not re.search(_RUN, split[0][1]))
-            if not is_row or (not has_run and _NUMBERED.search(label)) or _OFFSET.fullmatch(label + rest):
-                break
-        elif _is_title(label, rest, [rest for _, rest in split]):
+        joins = (
+            _is_row(label, rest, split[0][1]) if split[0][0] else not _is_title(label, rest, lines[start:])
+        )
+        if not joins:
             break
-        split.insert(0, (label, rest))
+        split.appendleft((label, rest))
         start -= 1
     refuse_terms_in(lines[:start])
-    whole = [(label, rest) if rest else ("", label) for label, rest in split]
-    return Parts(lines[:start], [label for label, _ in whole], [rest for _, rest in whole], footer)
+    labels, body = zip(*((label, rest) if rest else ("", label) for label, rest in split))
+    return Parts(lines[:start], list(labels), list(body), footer)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from nextterm.core import InputError
 from nextterm.formats.characters import tidy
-from nextterm.formats.columns import counts, index_of
+from nextterm.formats.columns import counts
 from nextterm.formats.grids import is_text
-from nextterm.formats.numerals import is_number, proven_point, ratio, unmarked, without_marks
+from nextterm.formats.numerals import is_number, proven_point, ratio, refuse_readings, unmarked, without_marks
 from nextterm.formats.terms import quoted
 from nextterm.formats.text import read_lines
 from nextterm.formula.examples import MOST_EXAMPLES, read_number
@@ -19,6 +19,8 @@ from nextterm.progress import note
 
 _CURRENCY = re.compile("^([-+]?)[$\u20ac\u00a3\u00a5]\\s?(?=[-+.0-9])|(?<=[0-9])\\s?[$\u20ac\u00a3\u00a5]$")
 _NO_ROW = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?]|[,;\t]).*|```\w*|sep=.|[|+][-|+:= ]*)\s*")
+_NO_VALUE = re.compile(r"|[-?]|#?n/?a|nan|null|none|#.*!", re.IGNORECASE)
+_GROUP = re.compile(r"0[0-9]{2}")
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -61,7 +63,7 @@ def _names(header: list[str]) -> list[str] | None:
     return names if all(header) and all(map(is_free_name, names)) and len(set(names)) == len(names) else None
 
 
-def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
+def _split(rows: list[Row], separator: str) -> tuple[list[str], list[Row]]:
     """The header, if there is one, and the rows under it."""
     start = next(at for at, row in enumerate(rows) if _fit([row]))
     # A row that lacks a cell is no title, and must be refused.
@@ -72,10 +74,8 @@ def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
         above.pop()  # units
     header = above[-1] if above else []
     body = [(line, cells) for line, cells in rows[start:] if cells != header]
-    if header and not header[-1] and all(header[:-1]) and all(cells[-1] for _, cells in body):
-        # With blanks between cells, pandas and R begin the header above the second column.
-        if counts([index_of(cells[0]) for _, cells in body]) and len(header) > 2:
-            header = ["", *header[:-1]]
+    if separator == " " and header[2:] and not header[-1] and counts([cells[0] for _, cells in body]):
+        header = ["", *header[:-1]]  # pandas and R begin it above the second column
     elif sum(map(bool, header)) > 1 and (
         line := next((n for n, cells in body if cells[-1] and not header[-1]), 0)
     ):
@@ -90,7 +90,7 @@ def _numeric_columns(header: list[str], body: list[Row]) -> tuple[list[_Column],
     numeric = [column for column in columns if not all(map(is_text, column.cells))]
     texts = [column for column in columns if any(column.cells) and all(map(is_text, column.cells))]
     if all(column.name for column in numeric) and (
-        empty := [c for c in columns if c.name and not any(c.cells)]
+        empty := [c for c in columns if c.name and all(map(_NO_VALUE.fullmatch, c.cells))]
     ):
         raise InputError(f"{empty[0]} has no values")
     # Such cells as sqrt(2) or USD 10, in the last column, were meant as the outputs.
@@ -100,7 +100,7 @@ def _numeric_columns(header: list[str], body: list[Row]) -> tuple[list[_Column],
         )
     first, *others = numeric
     is_unnamed = first.name in ("", "Unnamed: 0") and all(column.name for column in others)
-    if is_unnamed and len(others) > 1 and counts(list(map(index_of, first.cells))):
+    if is_unnamed and len(others) > 1 and counts(first.cells):
         return others, [first, *texts]
     return numeric, texts
 
@@ -112,6 +112,12 @@ def _values(column: _Column, lines: list[int], point: str | None, separator: str
         words = without_marks(column.cells, point) if point else unmarked(column.cells, trusted)
     except InputError as error:
         raise InputError(f"{column}: {error}") from None
+    if (
+        separator in ", "
+        and column.place > 1
+        and (group := next(filter(_GROUP.fullmatch, column.cells), None))
+    ):
+        refuse_readings(group, "a cell", "part of a number with thousands", "put such numbers in quotes")
     values = []
     for line, word in zip(lines, words):
         value = Fraction(*ratio(word)) if "/" in word and is_number(word) and word[-2:] != "/0" else word
@@ -125,7 +131,7 @@ def _table(lines: list[str]) -> tuple[Table, list[_Column]]:
     separator = max(";\t|, ", key=lambda each: _fit(_rows(sample, each)))
     if not _fit(rows := _rows(lines, separator)):
         raise InputError("no line has two or more numbers: the inputs, then the output")
-    header, body = _split(rows)
+    header, body = _split(rows, separator)
     numeric, skipped = _numeric_columns(header, body)
     point = proven_point([cell for column in numeric for cell in column.cells])
     *inputs, outputs = (_values(column, [line for line, _ in body], point, separator) for column in numeric)

@@ -140,6 +140,17 @@ LISTS = [
     "x=1, x=4, x=9, x=16, x=25",
     '{"terms": [1, 4, 9, 16, 25]}',
     '17,"1,4,9,16,25"',
+    "7. 1, 4, 9, 16, 25",
+    "7) 1, 4, 9, 16, 25",
+    "2024 results\n1 4 9 16 25",
+    "1st 5 squares\n1 4 9 16 25",
+    "[1] 1 4 9 [4] 16 25",
+    '[1] 1 4 9 16 25\n [ reached getOption("max.print") -- omitted 5 entries ]',
+    "In[1]:= {1, 4, 9,\n  16, 25}",
+    "> Squares: 1\n> 4\n> 9\n> 16\n> 25",
+    "1 way\n4 ways\n9 ways\n16 ways\n25 ways",
+    "".join(f"2024-01-0{n}  {n * n:3}\n" for n in range(1, 6)) + "Freq: D, dtype: int64",
+    "k = 2\nterms: 1,4,9,16,25",
     "1, 4, 9, 16, 25 (list; graph; refs; listen; history; text; internal format)",
 ]
 # The squares from a(1) on.
@@ -189,6 +200,9 @@ PAIRS = [
     json.dumps([{"n": n, "a": n * n} for n in range(1, 6)]),
     '{"n": [1, 2, 3, 4, 5], "a": [1, 4, 9, 16, 25]}',
     "{'offset': 1, 'terms': [1, 4, 9, 16, 25]}",
+    "n=1 1\nn=2 4\nn=3 9\nn=4 16\nn=5 25",
+    "n=1: 1 solution\n" + "".join(f"n={n}: {n * n} solutions\n" for n in range(2, 6)),
+    "Counter({5: 25, 4: 16, 3: 9, 2: 4, 1: 1})",
     "Offset: 1\n1, 4, 9, 16, 25",
     "1,1\n2,4\n3,9\n4,16\n5,25",
     "1\t1\n2\t4\n3\t9\n4\t16\n5\t25\n6\t",
@@ -295,6 +309,11 @@ OTHERS = {
     "Row 1: 1\nRow 2: 1 1\nRow 3: 1 2 1": "1 1 1 1 2 1",
     "2 3 5 7\n11 13 17 19\n23 29 31 37": "2 3 5 7 11 13 17 19 23 29 31 37",
     "1 2 3\n4 5 6": "1 2 3 4 5 6",
+    "n\\k 0 1 2\n0 1\n1 1 1\n2 1 2 1": "1 1 1 1 2 1",
+    "a(0) = a(1) = 1, a(2) = 2": "1 1 2",
+    "1,331 2,197 3,375 4,913 6,859": "1331 2197 3375 4913 6859",
+    "2,187\n6,561\n19,683\n177,147": "2187 6561 19683 177147",
+    "1 // 2, 1 // 3": "1/2 1/3",
 }
 REFUSED = {
     "1,500\n2,500\n3,500": "one term with thousands, or an index and a term",
@@ -389,6 +408,18 @@ REFUSED = {
     "{1: 1, 2: 4, 4: 16}": "the index 3 is missing",
     "1 1\n4 2\n9 3\n16 4": "the index 2 is missing",
     "1\x002\x003": "not text",
+    "1, 0.5, 0.333...": "a decimal that goes on",
+    "10\u2082, 11\u2082": "is not an integer",
+    "{1.5`20, 2.5`20}": "is not an integer",
+    "1:30, 2:30, 3:30": "times of day, or indices and terms",
+    "1 million\n2 million\n3 million": "million",
+    "x, 4, 8, 16": "'x' is not an integer",
+    "5\n1 4 9 16 25": "the first term, or a title",
+    "1\t4\t9\t16\n1\t2\t3\t4": "the first terms, or one row of a table",
+    "1. 2, 4, 8\n2. 3, 9, 27": "more than one term",
+    "1, 2, a(3) = 5, a(4) = 7": "a title, or hold terms",
+    "[(5, 25)]": "two terms, or an index and a term",
+    "n 1 2 3 ... 10\na 1 4 9 ... 100": "leaves terms out",
 }
 
 
