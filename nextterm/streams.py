@@ -21,7 +21,9 @@ class Extensible[Term: Number](Protocol):
 
 
 def bits_in(term: Number) -> int:
-    return term.numerator.bit_length() + term.denominator.bit_length() - 1
+    if isinstance(term, int):
+        return term.bit_length()
+    return term.numerator.bit_length() + term.denominator.bit_length()
 
 
 class StreamingRule(Rule):

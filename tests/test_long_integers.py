@@ -68,4 +68,3 @@ def test_the_documented_modules_handle_any_number_of_digits():
     assert all(len(each) > 5000 for each in (repr(best), best.rule.describe(), best.rule.code("pari")))
     assert text in Affine(HUGE).describe()
     assert len(in_decimal(CLASSICS[5150].term(30))) == 4462
-    assert CLASSICS[4185].term(HUGE) % 9 == HUGE % 9

@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from math import log10
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from nextterm.core import InputError, Language, Number
 from nextterm.long_integers import LowestTerms, in_decimal
@@ -21,6 +22,7 @@ SECONDS = 20.0
 MOST_DIGITS = 200_000_000  # in all the terms of an answer
 WORKING_MEMORY = 1 << 30  # bytes
 _PATIENCE, _BETWEEN_NOTES = 1.5, 3.0  # seconds
+_SHORT = 1 << 512
 _BATCHES = 1_000  # a batch holds at most this part of the terms before it, which is all that a stop can lose
 
 
@@ -62,33 +64,42 @@ class _Written(list[Number]):
         self.texts: list[str] = []
 
 
-def texts_of(terms: Iterable[Number]) -> list[str]:
-    return terms.texts if isinstance(terms, _Written) else list(map(in_decimal, terms))
+def texts_of(terms: Sequence[Number]) -> list[str]:
+    if isinstance(terms, _Written):
+        return terms.texts
+    is_short = set(map(type, terms)) == {int} and -_SHORT < min(terms) <= max(terms) < _SHORT
+    return list(map(str if is_short else in_decimal, terms))
 
 
 class _Batch(NamedTuple):
-    terms: list[int | LowestTerms]
+    terms: list[Any]  # integers, or for fractions their `LowestTerms`
     texts: list[str]
+    has_fractions: bool
     is_full: bool  # the limit on size was reached
 
 
 def _batches(rule: Continuation, count: int, budget: Budget) -> Iterator[_Batch]:
-    terms, total, due = list[Number](), 0, 1
-
-    def batch(is_full: bool = False) -> _Batch:
-        packed = [term if isinstance(term, int) else LowestTerms(*term.as_integer_ratio()) for term in terms]
-        return _Batch(packed, texts_of(terms) if budget.for_print else [], is_full)
-
-    for number, term in enumerate(stream_of(rule, count), 1):
-        if (size := bits_in(term)) > LARGEST_TERM_BITS or total + size > budget.bits:
-            yield batch(is_full=True)
+    stream, left, number = stream_of(rule, count), int(budget.bits), 0
+    while True:
+        terms, is_full, length = [], False, 1 + number // _BATCHES
+        for term in islice(stream, length):
+            left -= (size := term.bit_length() if type(term) is int else bits_in(term))
+            if is_full := size > LARGEST_TERM_BITS or left < 0:
+                break
+            terms.append(term)
+        number += len(terms)
+        texts = texts_of(terms) if budget.for_print else []
+        if has_fractions := Fraction in set(map(type, terms)):
+            terms = [
+                each if isinstance(each, int) else LowestTerms(*each.as_integer_ratio()) for each in terms
+            ]
+        yield _Batch(terms, texts, has_fractions, is_full)
+        if len(terms) < length:
             return
-        terms.append(term)
-        total += size
-        if number >= due:
-            yield batch()
-            terms, due = [], number + 1 + number // _BATCHES
-    yield batch()
+
+
+def _unpacked(term: Any) -> Number:
+    return term if isinstance(term, int) else Fraction(term)
 
 
 def _running(
@@ -132,7 +143,7 @@ def continued(rule: Continuation, count: int, budget: Budget | None = None) -> C
         stopped, budget.interrupted = "interrupted", True
     terms = _Written() if budget.for_print else list[Number]()
     for batch in found:
-        terms += [term if isinstance(term, int) else Fraction(term) for term in batch.terms]  # type: ignore[call-overload]
+        terms += map(_unpacked, batch.terms) if batch.has_fractions else batch.terms
         if isinstance(terms, _Written):
             terms.texts += batch.texts
     budget.seconds -= time.monotonic() - started

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from nextterm.asking.continuing import texts_of
@@ -19,7 +20,7 @@ _MARKED_UP_TO, _AS_VECTORS_UP_TO = 200, 10_000  # terms
 
 
 def refuse_fractions(terms: Iterable[Number]) -> None:
-    if any(term.denominator > 1 for term in terms):
+    if max(map(attrgetter("denominator"), terms), default=1) > 1:
         raise InputError("a b-file holds integers, and these terms are fractions")
 
 
