@@ -21,6 +21,7 @@ from nextterm.lookup.network import CHECKPOINT_KIND, Network
 from nextterm.lookup.propose import KIND_NUMBERS, Proposer, RowHits
 from nextterm.lookup.search import FEATURES
 from nextterm.lookup.support import value_features
+from nextterm.neural.adam import Adam
 
 HIDDEN = 48
 EPOCHS = 12
@@ -67,15 +68,12 @@ def fit_network(examples: Sequence[Example], epochs: int = EPOCHS) -> Network:
     ]
     parameters = [start.astype(np.float32) for start in starts]
     network = Network(*parameters)
-    moments = [(np.zeros_like(parameter), np.zeros_like(parameter)) for parameter in parameters]
+    optimizer = Adam(parameters, forgetting=0.01, floor=1e-4, decay=DECAY)
     order = np.concatenate([generator.permutation(len(scaled)) for _ in range(epochs)])
     for step, first in enumerate(range(0, len(order), ROWS_A_STEP), 1):
         rate = LEARNING_RATE * min(step / 30, 1 - first / len(order))
         gradients = _gradients(network, [scaled[number] for number in order[first : first + ROWS_A_STEP]])
-        for parameter, gradient, (speed, energy) in zip(parameters, gradients, moments):
-            speed += 0.1 * (gradient - speed)
-            energy += 0.01 * (gradient**2 - energy)
-            parameter -= rate * (speed / (np.sqrt(energy / (1 - 0.99**step)) + 1e-4) + DECAY * parameter)
+        optimizer.step(gradients, rate)
     inputs = network.inputs / spread[:, None]
     return Network(inputs, network.kinds - mean @ inputs, network.outputs, network.trust)
 
