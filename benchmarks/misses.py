@@ -2,13 +2,15 @@
 
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import click
 from tabulate import tabulate
 
 from nextterm.cli import run
 from nextterm.core import Terms
-from nextterm.experiment.ensembling import Ensemble, find_members
+from nextterm.experiment.ensembling import Ensemble
+from nextterm.experiment.members import Members
 from nextterm.experiment.workspace import Workspace, workspace_options
 from nextterm.ranking.ranker import first_choice, shipped_ranker
 
@@ -30,7 +32,9 @@ def kind_of(terms: Terms, answer: int) -> tuple[str, str]:
 @workspace_options
 def main(workspace: Workspace) -> None:
     counts: dict[tuple[str, str], Counter[str]] = {}
-    for merged, answers in Ensemble(workspace.benchmark, find_members(workspace)).examples("validation"):
+    finder = Members(workspace, Path(__file__).parents[1])
+    members = finder.completed(finder.find(), ["validation"])
+    for merged, answers in Ensemble(workspace.benchmark, members).examples("validation"):
         for terms, ranked, answer in zip(merged.rows, shipped_ranker().rank(merged), answers):
             count = counts.setdefault(kind_of(terms, answer or 0), Counter())
             is_missed, is_proposed = first_choice(terms, ranked).value != answer, answer in dict(ranked)

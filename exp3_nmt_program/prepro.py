@@ -1,52 +1,73 @@
 """Packs the LODA corpus for mining, and pairs programs with their terms: the corpus's, and mutants of them."""
 
 import random
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import click
 
-from exp3_nmt_program.folders import corpus_folder, lessons_path
+from exp3_nmt_program.folders import lessons_path, packed_corpus
 from nextterm.cli import run
 from nextterm.cli._options import workers_options
+from nextterm.core import Terms
+from nextterm.experiment.cached import cached
+from nextterm.experiment.training import retrain_flag, will_train
 from nextterm.experiment.workspace import Experiment, stage
-from nextterm.formats.lessons import write_lessons
-from nextterm.mining.corpus import FILE_NAME, Corpus, Packed
+from nextterm.formats.lessons import Lesson, write_lessons
+from nextterm.loda.program import Program
+from nextterm.mining.corpus import Corpus, Packed
 from nextterm.progress import note
 from nextterm.shards import Workers
 
 TRIES_A_SHARD = 400_000
 
 
-def write_all_lessons(experiment: Experiment, tries: int, workers: Workers) -> None:
-    from nextterm.mining.pools import starters
-    from nextterm.mining.teaching import lessons_of, mutant_lessons, teachable
+@dataclass
+class Teacher:
+    experiment: Experiment
 
-    corpus = Corpus.load(corpus_folder(experiment, for_test=False) / FILE_NAME)
-    files = experiment.workspace.benchmark.programs()
-    examples = [(program, file.listed_terms) for file in files if (program := corpus.find(file.number))]
-    known = list(lessons_of(examples))
-    random.Random(0).shuffle(known)
-    write_lessons(lessons_path(experiment, "corpus"), known)
+    @cached_property
+    def examples(self) -> list[tuple[Program, Terms]]:
+        corpus = Corpus.load(packed_corpus(self.experiment, for_test=False))
+        files = self.experiment.workspace.benchmark.programs()
+        return [(program, file.listed_terms) for file in files if (program := corpus.find(file.number))]
 
-    parents = starters() + Packed.of([program for program, _ in examples if teachable(program)])
-    shards = -(-tries // TRIES_A_SHARD)
-    make = partial(mutant_lessons, parents, known, tries // shards)
-    made = [lesson for some in workers.map(make, range(1, shards + 1), "mutating") for lesson in some]
-    write_lessons(lessons_path(experiment, "mutants"), made)
-    note(f"{experiment.name}: {len(known):,} lessons from the corpus and {len(made):,} from mutants")
+    @cached_property
+    def known(self) -> list[Lesson]:
+        from nextterm.mining.teaching import lessons_of
+
+        lessons = list(lessons_of(self.examples))
+        random.Random(0).shuffle(lessons)
+        return lessons
+
+    def mutants(self, tries: int, workers: Workers) -> list[Lesson]:
+        from nextterm.mining.pools import starters
+        from nextterm.mining.teaching import mutant_lessons, teachable
+
+        parents = starters() + Packed.of([program for program, _ in self.examples if teachable(program)])
+        shards = -(-tries // TRIES_A_SHARD)
+        make = partial(mutant_lessons, parents, self.known, tries // shards)
+        made = [lesson for some in workers.map(make, range(1, shards + 1), "mutating") for lesson in some]
+        note(
+            f"{self.experiment.name}: {len(self.known):,} lessons from the corpus and {len(made):,} from mutants"
+        )
+        return made
 
 
 @stage(__file__)
 @click.option("--mutants", type=click.IntRange(1000), default=800_000, help="How many to try for lessons.")
-@click.option("--retrain", is_flag=True, help="Write lessons although a checkpoint is in place.")
+@retrain_flag
 @workers_options
 def main(experiment: Experiment, mutants: int, retrain: bool, workers: Workers) -> None:
     """Prepare the programs that give no held-out or test row away."""
-    for for_test in (False, True):
-        if not (path := corpus_folder(experiment, for_test) / FILE_NAME).exists():
-            Corpus.of(experiment.workspace.benchmark.programs(with_held_out=for_test)).save(path)
-    if (retrain or not experiment.checkpoint.exists()) and not lessons_path(experiment, "mutants").exists():
-        write_all_lessons(experiment, 5000 if experiment.workspace.toy else mutants, workers)
+    if will_train(experiment, retrain):
+        teacher, tries = Teacher(experiment), 5000 if experiment.workspace.toy else mutants
+        cached(lessons_path(experiment, "corpus"), lambda path: write_lessons(path, teacher.known))
+        cached(
+            lessons_path(experiment, "mutants"),
+            lambda path: write_lessons(path, teacher.mutants(tries, workers)),
+        )
+    packed_corpus(experiment, for_test=True)
 
 
 if __name__ == "__main__":

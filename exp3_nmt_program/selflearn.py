@@ -1,6 +1,8 @@
 """Self-learning: the translator proposes, the machine validates, and what holds is trained on."""
 
 import random
+from functools import partial
+from pathlib import Path
 
 import click
 
@@ -9,7 +11,9 @@ from exp3_nmt_program.train import train_translator
 from nextterm.checkpoint import Checkpoint
 from nextterm.cli import run
 from nextterm.cli._options import workers_options
-from nextterm.experiment.submitting import checkpoint_of
+from nextterm.experiment.cached import cached, discard_if_unreadable
+from nextterm.experiment.submitting import check_store, checkpoint_of
+from nextterm.experiment.training import require_keras
 from nextterm.experiment.workspace import Experiment, stage
 from nextterm.formats.lessons import write_lessons
 from nextterm.loda.syntax import parse_line
@@ -24,20 +28,19 @@ from nextterm.shards import Workers
 WIDTH, MUTANTS_A_ROW = 6, 300
 
 
-def find_lessons(experiment: Experiment, number: int, count: int, workers: Workers) -> None:
+def find_lessons(experiment: Experiment, number: int, count: int, workers: Workers, path: Path) -> None:
     """The shortest and the fastest program of training rows. Held-out and test rows have no part in it."""
-    benchmark = experiment.workspace.benchmark
-    held_out = {key for part in benchmark.held_out.values() for key in part.rows}
-    rows = [terms for key, terms in benchmark.train.items() if key not in held_out]
+    rows = experiment.workspace.benchmark.whole_rows()
     random.Random(0).shuffle(rows)
     rows = [rows[at % len(rows)] for at in range((number - 1) * count, number * count)][: len(rows)]
     plan = Plan(MUTANTS_A_ROW * len(rows), seed=number, writer=Writer(checkpoint_of(experiment), WIDTH))
-    with open_store(lessons_path(experiment, "store").with_suffix(".sqlite")) as store:
+    discard_if_unreadable(state := lessons_path(experiment, "store").with_suffix(".sqlite"), check_store)
+    with open_store(state) as store:
         for done in mine(rows, plan, store, workers):
             note(done.summary(len(rows)))
         kept = ((found, terms) for terms in rows for found in store.programs(terms).values())
         examples = [(parse_line(found.line), terms) for found, terms in kept if found.score >= CONVINCING]
-        write_lessons(lessons_path(experiment, f"found{number}"), dict.fromkeys(lessons_of(examples)))
+        write_lessons(path, dict.fromkeys(lessons_of(examples)))
         store.end()
 
 
@@ -52,10 +55,13 @@ def _rounds_done(experiment: Experiment) -> int:
 @workers_options
 def main(experiment: Experiment, rounds: int, rows: int, minutes: float, workers: Workers) -> None:
     """Improve the checkpoint that is in place. A killed round resumes."""
+    require_keras()
     for _ in range(rounds):
         number = _rounds_done(experiment) + 1
-        if not lessons_path(experiment, f"found{number}").exists():
-            find_lessons(experiment, number, rows, workers)
+        cached(
+            lessons_path(experiment, f"found{number}"),
+            partial(find_lessons, experiment, number, rows, workers),
+        )
         train_translator(experiment, minutes, "onward", rounds=number)
 
 

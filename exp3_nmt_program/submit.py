@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from exp3_nmt_program.folders import corpus_folder
+from exp3_nmt_program.folders import corpus_folder, packed_corpus
 from nextterm.cli import run
-from nextterm.core import Effort, InputError
+from nextterm.core import Effort
 from nextterm.experiment.submitting import (
     Load,
     checkpoint_of,
@@ -19,8 +19,7 @@ from nextterm.shards import Workers
 
 
 def _loader(experiment: Experiment, for_test: bool) -> Load:
-    if not (folder := corpus_folder(experiment, for_test)).exists():
-        raise InputError(f"{experiment.name}: nothing is prepared for this data; run its prepro.py first")
+    folder = corpus_folder(experiment, for_test)
     return partial(program.load, folder=folder, checkpoint=checkpoint_of(experiment))
 
 
@@ -30,7 +29,15 @@ def main(experiment: Experiment, effort: Effort, workers: Workers) -> None:
     """Store the shortest program's next term for the held-out and the test rows, and write a submission."""
     parts = usual_parts(experiment, _loader(experiment, for_test=False))
     parts["test"] = (_loader(experiment, for_test=True), parts["test"][1])
-    submit(experiment, parts, effort, workers, experiment.checkpoint, part_by_part)
+    submit(
+        experiment,
+        parts,
+        effort,
+        workers,
+        experiment.checkpoint,
+        part_by_part,
+        prepare=lambda part: packed_corpus(experiment, for_test=part == "test"),
+    )
 
 
 if __name__ == "__main__":

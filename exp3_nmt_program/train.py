@@ -9,6 +9,7 @@ from exp3_nmt_program.folders import lessons_path
 from nextterm.checkpoint import Checkpoint
 from nextterm.cli import run
 from nextterm.core import InputError
+from nextterm.experiment.cached import is_damaged
 from nextterm.experiment.training import skips_training, train, training_options
 from nextterm.experiment.workspace import Experiment, stage
 from nextterm.formats.lessons import Lesson, read_lessons
@@ -45,13 +46,16 @@ def encoding_for(tokens: str, lessons: list[Lesson]) -> ProgramEncoding:
 
 def read_all_lessons(experiment: Experiment, rounds: int = 0) -> tuple[list[Lesson], list[Lesson]]:
     """Those to learn from and those held out. A real sequence comes thrice, once without its first term."""
-    if not (path := lessons_path(experiment, "mutants")).exists():
+    paths = [lessons_path(experiment, name) for name in ("corpus", "mutants")]
+    if any(not path.exists() or is_damaged(path) for path in paths):
         raise InputError(
-            f"{experiment.name}: there are no lessons for this data; run its prepro.py --retrain"
+            f"{experiment.name}: its lessons are missing or damaged; run its prepro.py --retrain"
         )
-    corpus, mutants = read_lessons(lessons_path(experiment, "corpus")), read_lessons(path)
+    corpus, mutants = map(read_lessons, paths)
     files = (lessons_path(experiment, f"found{number}") for number in range(1, rounds + 1))
-    found = [lesson for each in files if each.exists() for lesson in read_lessons(each)]
+    found = [
+        lesson for each in files if each.exists() and not is_damaged(each) for lesson in read_lessons(each)
+    ]
     # The latest finds are held out too, or the best weights would be those from before they were learnt.
     count, own = min(HELD_OUT, len(corpus) // 10), len(found) - min(HELD_OUT, len(found) // 10)
     real = corpus[count:] + found[:own] * FOUND_WEIGHT

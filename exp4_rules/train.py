@@ -8,7 +8,6 @@ import click
 from nextterm.cli import run
 from nextterm.experiment.training import training_options
 from nextterm.experiment.workspace import Experiment, stage
-from nextterm.methods import rules
 from nextterm.progress import note
 
 
@@ -19,6 +18,8 @@ def main(experiment: Experiment, minutes: float, retrain: str | None) -> None:
     if not retrain:
         note(f"{experiment.name}: there is nothing to train")
         return
+    from nextterm.methods import rules
+
     validation, method = experiment.workspace.benchmark.held_out["validation"], rules.load("normal")
     chosen, right, deadline = Counter[str](), Counter[str](), time.monotonic() + 60 * minutes
     for key, terms in validation.rows.items():

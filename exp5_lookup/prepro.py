@@ -1,21 +1,20 @@
 """The look-up learns nothing from numbers but the sequences themselves, so its preparation is its index."""
 
 from nextterm.cli import run
-from nextterm.experiment.indexes import INDEXES, index_folder, known_to
+from nextterm.experiment.indexes import INDEXES, built_index
+from nextterm.experiment.training import retrain_flag
 from nextterm.experiment.workspace import Experiment, stage
-from nextterm.lookup import build_index
-from nextterm.methods.lookup import installed
-from nextterm.progress import note
 
 
 @stage(__file__)
-def main(experiment: Experiment) -> None:
+@retrain_flag
+def main(experiment: Experiment, retrain: bool) -> None:
     """Index the training rows, the visible terms of the test rows, and the LODA corpus's listed terms."""
-    benchmark = experiment.workspace.benchmark
-    for name in INDEXES if "programs" in benchmark.files else INDEXES[:2]:
-        if not installed(folder := index_folder(experiment, name)):
-            note(f"{experiment.name}: building the {name} index")
-            build_index(folder, known_to(name, benchmark))
+    files = experiment.workspace.benchmark.files.keys()
+    needed = {"fitting": retrain or "solution" not in files, "kaggle": files >= {"programs", "solution"}}
+    for name in INDEXES:
+        if needed.get(name, True):
+            built_index(experiment, name)
 
 
 if __name__ == "__main__":

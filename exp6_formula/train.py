@@ -1,16 +1,14 @@
 """The walker's recipe: find formulas for training rows, and count the steps that they take."""
 
 import time
-from itertools import islice, takewhile
+from itertools import takewhile
 
 import click
 
 from nextterm.cli import run
 from nextterm.experiment.training import training_options
 from nextterm.experiment.workspace import Experiment, stage
-from nextterm.formula.sequences.catalogue import read_counts, write_counts
-from nextterm.formula.sequences.fitting import count_steps
-from nextterm.formula.sequences.search import FormulaSearch
+from nextterm.pretrained.weight_files import describe, inherited, replacing_weights
 from nextterm.progress import note
 
 
@@ -23,15 +21,24 @@ def main(experiment: Experiment, minutes: float, retrain: str | None, rows: int)
     if not retrain and not workspace.toy:
         note(f"{experiment.name}: fitted weights are in place, so training is skipped")
         return
-    held_out = {key for part in workspace.benchmark.held_out.values() for key in part.rows}
-    known = (terms for key, terms in workspace.benchmark.train.items() if key not in held_out)
-    # The toy run starts from the shipped weights, to share their catalogue.
-    search = FormulaSearch({} if retrain == "anew" else read_counts())
+    from nextterm.experiment.seen import record_seen
+    from nextterm.formula.sequences.catalogue import read_counts, write_counts
+    from nextterm.formula.sequences.fitting import count_steps
+    from nextterm.formula.sequences.search import FormulaSearch
+
+    start = None if retrain == "anew" else experiment.checkpoint_or_bundled("formula")
+    search = FormulaSearch(read_counts(start) if start else {})
     deadline = time.monotonic() + 60 * minutes
-    in_time = takewhile(lambda _: time.monotonic() < deadline, islice(known, 200 if workspace.toy else rows))
-    counts, formulas = count_steps(search, in_time)
-    path = workspace.trained(experiment.member).with_suffix(".json")
-    write_counts(path, counts)
+    known = workspace.benchmark.whole_rows()[: 200 if workspace.toy else rows]
+    counts, formulas = count_steps(search, takewhile(lambda _: time.monotonic() < deadline, known))
+    data = {"fingerprint": workspace.benchmark.fingerprint, "formulas": formulas}
+    # Unless asked for, a toy's costs are not put in place: they would take a catalogue of their own.
+    path = (workspace.trained(experiment.member) if retrain else experiment.folder / "toy").with_suffix(
+        ".json"
+    )
+    with replacing_weights(path) as scratch:
+        write_counts(scratch, counts, data=data, earlier=inherited(describe(start)) if start else None)
+    record_seen(workspace, describe(path))
     note(f"{experiment.name}: wrote the steps of {formulas:,} formulas to {path}")
 
 

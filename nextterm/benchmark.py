@@ -41,6 +41,16 @@ def find_files(folder: Path) -> dict[str, Path]:
     return found
 
 
+def find_kaggle_download(folder: Path) -> Path | None:
+    """Kaggle's single download, as a zip of zips or as the folder that a browser has unpacked it to."""
+    found = (
+        path
+        for path in folder.glob("integer-sequence-learning*")
+        if path.suffix == ".zip" or find_files(path)
+    )
+    return max(found, key=lambda path: path.stat().st_mtime, default=None)
+
+
 @dataclass(frozen=True)
 class Part:
     """Rows to predict. Methods get `rows`; only scoring and the ranker's fitting read `answers`."""
@@ -56,14 +66,20 @@ class Benchmark:
             if role not in self.files:
                 raise InputError(f"{folder}: there is no {role}.csv, plain, zipped or gzipped")
 
+    def _fingerprint(self, *roles: str) -> str:
+        paths = [self.files[role] for role in roles if role in self.files]
+        hashes = [sha256(path) if path.is_file() else "a folder of programs" for path in paths]
+        return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
+
     @cached_property
     def fingerprint(self) -> str:
         """Tells this data from any other, so that nothing made from one is used with another."""
-        programs = self.files.get("programs")
-        hashes = [sha256(self.files["train"]), sha256(self.files["test"])]
-        if programs:
-            hashes.append(sha256(programs) if programs.is_file() else "a folder of programs")
-        return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
+        return self._fingerprint("train", "test", "programs")
+
+    @cached_property
+    def fingerprints_of_split(self) -> tuple[str, str]:
+        """Weights that were fitted before the corpus was added belong to this split too."""
+        return self.fingerprint, self._fingerprint("train", "test")
 
     @cached_property
     def train(self) -> dict[str, Terms]:
@@ -95,6 +111,19 @@ class Benchmark:
                 if shown:
                     part.rows[key], part.answers[key] = terms[:shown], terms[shown]
         return parts
+
+    @property
+    def held_out_to_score(self) -> tuple[str, ...]:
+        """With no answers file, the validation rows stand in for the test rows."""
+        return () if "solution" in self.files else ("validation",)
+
+    def rows(self, part: str) -> dict[str, Terms]:
+        return self.test if part == "test" else self.held_out[part].rows
+
+    def whole_rows(self) -> list[Terms]:
+        """The training rows that are not held out."""
+        hidden = {key for part in self.held_out.values() for key in part.rows}
+        return [terms for key, terms in self.train.items() if key not in hidden]
 
     def known(self, with_held_out: bool = False) -> Iterator[tuple[str, Terms]]:
         """What may be learnt from, by label. Held-out rows lack their answers unless asked for."""

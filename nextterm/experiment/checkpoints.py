@@ -1,7 +1,8 @@
 """`make checkpoints` puts pretrained checkpoints in place; `make ship` makes the local ones the bundled ones."""
 
-import json
+import os
 import tempfile
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,44 +10,62 @@ from typing import Any
 import click
 
 from nextterm import pretrained
-from nextterm.checkpoint import FORMAT, Checkpoint
 from nextterm.cli import run
 from nextterm.core import InputError
+from nextterm.experiment.cached import is_readable
 from nextterm.experiment.workspace import Workspace, workspace_options
-from nextterm.files import copy, sha256, write_text
+from nextterm.files import copy, sha256
 from nextterm.methods import EXPERIMENTS
-from nextterm.pretrained import MANIFEST, read_manifest, verified
+from nextterm.pretrained import MANIFEST, file_name, listed_fingerprints, read_manifest, verified
+from nextterm.pretrained.fingerprints import seen_path
+from nextterm.pretrained.weight_files import describe, set_aside, shipped_digests
 from nextterm.progress import note
+
+
+def _seen_files(entries: dict[str, dict[str, Any]]) -> Iterator[tuple[Path, str]]:
+    """The place and the SHA-256 of each file of fingerprints that the bundle lacks."""
+    lacking = listed_fingerprints(entries).items() - listed_fingerprints(read_manifest()).items()
+    return ((seen_path(Path(), name), digest) for name, digest in sorted(lacking))
 
 
 def _download(url: str, folder: Path) -> None:
     from nextterm.download import fetch
 
-    manifest = fetch(f"{url}/{MANIFEST}", folder / MANIFEST, read_manifest)
-    for member, entry in read_manifest(manifest).items():
-        name = pretrained.file_name(member)
-        fetch(f"{url}/{name}", folder / name, partial(verified, digest=entry["sha256"]))
+    entries = read_manifest(fetch(f"{url}/{MANIFEST}", folder / MANIFEST, read_manifest))
+    weights = ((Path(file_name(member)), entry["sha256"]) for member, entry in entries.items())
+    for name, digest in [*weights, *_seen_files(entries)]:
+        fetch(f"{url}/{name.as_posix()}", folder / name, partial(verified, digest=digest))
 
 
-def install(source: Path, target: Path, only_missing: bool) -> None:
+def install(source: Path, workspace: Workspace, only_missing: bool) -> None:
     """Nothing is copied unless every file is what the manifest says."""
-    entries = read_manifest(source / MANIFEST)
-    paths = [
-        verified(source / f"{member}.npz", entry["sha256"])
-        for member, entry in entries.items()
-        if member not in ("ranker", "lookup", "formula")
-    ]
-    for path in paths:
-        Checkpoint.load(path)
-    # A copy of an earlier bundle gives way to this one; weights that the user trained do not.
-    earlier = read_manifest(target / MANIFEST) if (target / MANIFEST).exists() else {}
-    for path in paths:
-        placed = target / path.name
-        if not (only_missing and placed.exists()) or earlier.get(path.stem, {}).get("sha256") == sha256(
-            placed
-        ):
+    target, is_bundle = workspace.base / "checkpoints", source == pretrained.FOLDER
+    entries = {
+        member: entry for member, entry in read_manifest(source / MANIFEST).items() if member != "ranker"
+    }
+    paths = {
+        member: verified(source / file_name(member), entry["sha256"]) for member, entry in entries.items()
+    }
+    seen = {name: verified(source / name, digest) for name, digest in _seen_files(entries)}
+    for path in paths.values() if not is_bundle else ():
+        describe(path)
+    for name, path in seen.items():
+        copy(path, target / name)
+
+    earlier = read_manifest(target / MANIFEST) if is_readable(target / MANIFEST, read_manifest) else {}
+    for member, path in paths.items():
+        placed, digest = target / path.name, entries[member]["sha256"]
+        # Weights that were trained on the sample would hide these.
+        if not only_missing and (own := workspace.trained(member)) != placed:
+            set_aside(own, own.parent)
+            own.unlink(missing_ok=True)
+        found = sha256(placed) if placed.exists() else None
+        # A copy of an earlier bundle gives way to this one, and so does a damaged file.
+        is_outdated = found == earlier.get(member, {}).get("sha256")
+        if found != digest and (not only_missing or is_outdated or not is_readable(placed, describe)):
+            set_aside(placed, target, shipped_digests())
             copy(path, placed)
-    if source == pretrained.FOLDER:
+    if is_bundle:
         copy(source / MANIFEST, target / MANIFEST)
 
 
@@ -60,26 +79,13 @@ def main() -> None:
 @click.option("--from", "source", help="A URL or a folder with manifest.json.  [default: the bundle]")
 @click.option("--missing", is_flag=True, help="Keep the checkpoints that you trained or fetched.")
 def place(workspace: Workspace, source: str | None, missing: bool) -> None:
-    """Verify pretrained checkpoints and put them in place."""
-    target = workspace.base / "checkpoints"
+    """Verify pretrained checkpoints and put them in place. Other weights are moved aside."""
     with tempfile.TemporaryDirectory() as downloads:
         if source and source.startswith(("http://", "https://")):
             _download(source.rstrip("/"), Path(downloads))
             source = downloads
-        install(Path(source) if source else pretrained.FOLDER, target, missing)
-    note(f"The checkpoints are in {target}.")
-
-
-def _entry(path: Path, result: Path) -> dict[str, Any]:
-    description = Checkpoint.load(path).description
-    training = {key: value for key, value in description.get("training", {}).items() if key != "curve"}
-    scores = json.loads(result.read_text(encoding="utf-8"))
-    return {
-        "sha256": sha256(path),
-        **{key: description.get(key) for key in ("format", "settings", "data")},
-        **({"training": training} if training else {}),
-        "score": {key: scores[key] for key in ("accuracy", "scored_on")},
-    }
+        install(Path(os.path.expanduser(source)) if source else pretrained.FOLDER, workspace, missing)
+    note(f"The checkpoints are in {workspace.base / 'checkpoints'}.")
 
 
 @main.command()
@@ -87,24 +93,15 @@ def _entry(path: Path, result: Path) -> dict[str, Any]:
 @click.argument("names", nargs=-1)
 def ship(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Bundle the local checkpoints NAMES with their scores; by default the members' and the ranker's."""
-    results = {"ranker": "ensemble", **EXPERIMENTS}
-    if workspace.is_sample and not names:
+    from nextterm.experiment.shipping import bundle
+
+    if workspace.is_sample and (not names or {"ranker", *EXPERIMENTS}.intersection(names)):
         raise InputError("there is no real data, so nothing that was fitted here is worth bundling")
     if not (names or workspace.trained("ranker").exists()):
         raise InputError("there is no ranker fitted here; run `python ensemble.py --refit` first")
-    folder = workspace.base / "checkpoints"
-    paths = [
-        folder / f"{name}.npz" for name in names or results if names or (folder / f"{name}.npz").exists()
-    ]
-    entries = {
-        path.stem: _entry(path, Path("results", f"{results.get(path.stem, path.stem)}.json"))
-        for path in paths
-    }
-    for path in paths:
-        copy(path, pretrained.FOLDER / path.name)
-    manifest = {"format": FORMAT, "checkpoints": read_manifest() | entries}
-    write_text(pretrained.FOLDER / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-    note(f"Bundled: {', '.join(entries)}.")
+    bundle(
+        workspace, names or [name for name in ("ranker", *EXPERIMENTS) if workspace.trained(name).exists()]
+    )
 
 
 if __name__ == "__main__":

@@ -1,26 +1,24 @@
-"""Finds the members that have run, chooses or fits a ranker, and ranks and scores their candidates."""
+"""Fits a ranker to the members' candidates, and ranks and scores them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from nextterm.benchmark import Benchmark
-from nextterm.core import InputError, Terms
-from nextterm.experiment.candidates import RECORD, WITHOUT_PROGRAMS, Stored, in_shards, tables_of
+from nextterm.core import Terms
+from nextterm.experiment.candidates import WITHOUT_PROGRAMS, Stored, in_shards, tables_of
 from nextterm.experiment.results import Scores, situations
-from nextterm.experiment.workspace import Experiment, Workspace
-from nextterm.files import sha256
-from nextterm.methods import EXPERIMENTS
 from nextterm.progress import note
 from nextterm.ranking.features import Merged
 from nextterm.ranking.fitting import Example, Settings, TrainingSet
-from nextterm.ranking.ranker import Ranker, first_choice
+from nextterm.ranking.ranker import KIND, Ranker, first_choice
 from nextterm.shards import Workers
 
 FOLDS = 3
 TYPED = range(6, 16)
 
 Answers = Sequence[int | None]
+Known = Mapping[str, int]  # answers by Id
 
 
 def _only_fold(answers: Answers, fold: int) -> Answers:
@@ -29,23 +27,6 @@ def _only_fold(answers: Answers, fold: int) -> Answers:
 
 def _without_fold(answers: Answers, fold: int) -> Answers:
     return [None if at % FOLDS == fold else answer for at, answer in enumerate(answers)]
-
-
-def find_members(workspace: Workspace) -> dict[str, Stored]:
-    found = [Stored.open(record.parent) for record in sorted(workspace.runs.glob(f"*/{RECORD}"))]
-    for stored in found:
-        again = f"run {stored.folder.name}/submit.py again, or delete {stored.folder}"
-        if stored.record.data != workspace.benchmark.fingerprint:
-            raise InputError(f"the candidates of {stored.folder.name} were made from other data; {again}")
-        weights = Experiment(stored.folder.name, workspace).checkpoint
-        if stored.record.weights and weights.exists() and sha256(weights) != stored.record.weights:
-            raise InputError(f"the candidates of {stored.folder.name} are not from {weights}; {again}")
-    if not found:
-        raise InputError(f"no experiment has written candidates under {workspace.runs}; run `make` first")
-    members = {stored.record.member: stored for stored in found}
-    if missing := [folder for member, folder in EXPERIMENTS.items() if member not in members]:
-        note(f"Missing members, left out of the ensemble: {', '.join(missing)}.")
-    return members
 
 
 def _first_choices(
@@ -61,10 +42,17 @@ class Ensemble:
     benchmark: Benchmark
     members: dict[str, Stored]
 
-    def examples(self, part: str) -> Iterator[Example]:
-        held_out = self.benchmark.held_out[part]
-        shards = zip(in_shards(list(held_out.rows.values())), in_shards(list(held_out.answers.values())))
-        for number, (rows, answers) in enumerate(shards):
+    def _shards(self, part: str, answers: Known) -> Iterator[tuple[int, list[Terms], Answers]]:
+        rows = self.benchmark.rows(part)
+        for number, keys in enumerate(in_shards(list(rows))):
+            yield number, [rows[key] for key in keys], [answers.get(key) for key in keys]
+
+    def examples(self, part: str, known: Known | None = None) -> Iterator[Example]:
+        """With the `known` answers, by default all. There are none of a part that a member has skipped."""
+        if any(part in stored.record.skipped for stored in self.members.values()):
+            return
+        known = self.benchmark.held_out[part].answers if known is None else known
+        for number, rows, answers in self._shards(part, known):
             if tables := tables_of(self.members, part, number):
                 yield Merged(rows, tables), answers
 
@@ -76,7 +64,13 @@ class Ensemble:
 
     def fit(self, settings: Settings) -> Ranker:
         note("Fitting the ranker on the held-out rows.")
-        return TrainingSet([*self.other_examples, *self.examples("validation")]).fit(settings)
+        ranker = TrainingSet([*self.other_examples, *self.examples("validation")]).fit(settings)
+        data = {"fingerprint": self.benchmark.fingerprint, **ranker.description["data"]}
+        weights = {
+            member: each.record.weights for member, each in self.members.items() if each.record.weights
+        }
+        described = {**ranker.description, "kind": KIND, "data": data, "fitted_with": weights}
+        return replace(ranker, description=described)
 
     def submission(self, ranker: Ranker, jobs: int) -> dict[str, int]:
         shards = list(enumerate(in_shards(list(self.benchmark.test.values()))))
@@ -84,23 +78,22 @@ class Ensemble:
             chosen = workers.map(partial(_first_choices, self.members, ranker), shards, "ranking")
         return dict(zip(self.benchmark.test, [value for shard in chosen for value in shard]))
 
-    def test_scores(self, ranker: Ranker, solution: dict[str, int]) -> Scores:
+    def scores(self, part: str, ranker: Ranker, known: Known) -> Scores:
         scores = Scores()
-        for number, keys in enumerate(in_shards(list(self.benchmark.test))):
-            if solution.keys().isdisjoint(keys):
+        for number, rows, answers in self._shards(part, known):
+            if all(answer is None for answer in answers):
                 continue
-            rows, answers = [self.benchmark.test[key] for key in keys], [solution.get(key) for key in keys]
-            tables = tables_of(self.members, "test", number)
+            tables = tables_of(self.members, part, number)
             scores.add_shard(rows, tables, answers, ranker)
-            if alone := tables_of(self.members, WITHOUT_PROGRAMS, number):
+            if part == "test" and (alone := tables_of(self.members, WITHOUT_PROGRAMS, number)):
                 tables.pop("program", None)  # even its translator has learnt from the corpus
                 scores.add_variant("Kaggle's files alone", rows, {**tables, **alone}, answers, ranker)
         return scores
 
-    def short_scores(self, ranker: Ranker) -> Scores:
+    def short_scores(self, ranker: Ranker, known: Known) -> Scores:
         """On the short rows that no ranker is fitted on, where they have as many terms as people type."""
         scores = Scores()
-        for merged, answers in self.examples("short"):
+        for merged, answers in self.examples("short", known):
             typed = [answer if len(terms) in TYPED else None for terms, answer in zip(merged.rows, answers)]
             scores.add_line_ups(merged, _only_fold(typed, 0), ranker, situations(set(merged.members)))
         return scores
@@ -114,10 +107,12 @@ class Ensemble:
             for number, (merged, answers) in enumerate(validation):
                 yield ranker, number, (merged, _only_fold(answers, fold))
 
-    def cross_validated_scores(self, settings: Settings) -> Scores:
+    def cross_validated_scores(self, settings: Settings, known: Known) -> Scores:
         note(f"Cross-validating in {FOLDS} folds.")
         scores = Scores()
-        for ranker, number, (merged, answers) in self._folds(settings):
+        counted = [answers for _, _, answers in self._shards("validation", known)]
+        for ranker, number, (merged, in_fold) in self._folds(settings):
+            answers = [None if asked is None else answer for asked, answer in zip(in_fold, counted[number])]
             scores.add_shard(merged.rows, tables_of(self.members, "validation", number), answers, ranker)
         return scores
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from nextterm.checkpoint import Checkpoint
 from nextterm.experiment.candidates import Stored
+from nextterm.experiment.members import weights_in_use
 from nextterm.experiment.results import COMBINATIONS, Scores, situations
-from nextterm.experiment.workspace import Experiment, Workspace
+from nextterm.experiment.workspace import Workspace
 from nextterm.files import write_text
+from nextterm.pretrained.weight_files import total_training
 from nextterm.scoring import calibration
 
 Records = dict[str, dict[str, Any]]
@@ -38,9 +39,10 @@ def _commit() -> str | None:
 
 
 def make_records(
-    workspace: Workspace, members: Mapping[str, Stored], scores: Scores, scored_on: str
+    workspace: Workspace, members: Mapping[str, Stored], scores: Scores, origin: Mapping[str, Any]
 ) -> Records:
-    """A record for each line of the table, in its order."""
+    """A record for each line of the table, in its order. `origin` tells how the rows were chosen and ranked."""
+    weights = weights_in_use(workspace, members)
     cost = {
         m: 1000 * each.record.cpu_seconds["test"] / each.record.rows["test"] for m, each in members.items()
     }
@@ -50,21 +52,30 @@ def make_records(
         record["accuracy_unranked"] = scores[f"{member} unranked"].accuracy
         record["gain"] = scores["ensemble"].accuracy - scores[f"without {member}"].accuracy
         record["cpu_ms_a_row"], record["effort"] = cost[member], stored.record.effort
-        weights = Experiment(stored.folder.name, workspace).checkpoint
-        if stored.record.weights and weights.exists():
-            description = Checkpoint.load(weights).description
-            record.update({key: description[key] for key in ("settings", "training") if key in description})
+        if training := total_training(weights.get(member, {})):
+            record["settings"], record["training"] = weights[member].get("settings"), training
     for name in [*(name for name in _VARIANTS if name in scores), "ensemble"]:
         others = members.keys() - ({"program"} if name == "Kaggle's files alone" else set())
         used = COMBINATIONS.get("both networks" if name == "the original's rule" else name, others)
         records[name] = {**scores[name].record(), "cpu_ms_a_row": sum(cost[member] for member in used)}
-    origin = {"scored_on": scored_on, "data": workspace.benchmark.fingerprint, "commit": _commit()}
+    origin = {**origin, "data": workspace.benchmark.fingerprint, "commit": _commit()}
     return {name: {**record, **origin} for name, record in records.items()}
 
 
 def _markdown(frame: pd.DataFrame) -> str:
     """With the columns lined up, so that it reads well on a terminal too."""
     return frame.to_markdown(index=False, tablefmt="github", disable_numparse=True) + "\n"
+
+
+def _heading(record: Mapping[str, Any]) -> str:
+    sentences = [f"Scored on {record['scored_on']}."]
+    if unrecorded := record.get("unrecorded"):
+        sentences.append(f"The weights of {', '.join(unrecorded)} list no rows, and may have seen these.")
+    elif "left_out_as_seen" in record:
+        sentences.append("No weight in use has seen them.")
+    if seen := record.get("left_out_as_seen"):
+        sentences.append(f"Rows left out as seen: {seen:,}.")
+    return " ".join(sentences)
 
 
 def table(records: Records) -> str:
@@ -84,7 +95,7 @@ def table(records: Records) -> str:
         }
         for name, record in records.items()
     ]
-    return f"Scored on {records['ensemble']['scored_on']}.\n\n{_markdown(pd.DataFrame(lines))}"
+    return f"{_heading(records['ensemble'])}\n\n{_markdown(pd.DataFrame(lines))}"
 
 
 def calibration_table(members: set[str], by_rows: Mapping[str, Scores]) -> str:

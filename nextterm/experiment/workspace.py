@@ -5,15 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
-from nextterm.benchmark import Benchmark, find_files
+from nextterm.benchmark import Benchmark, find_files, find_kaggle_download
+from nextterm.core import InputError
 from nextterm.experiment.sample import write_sample
+from nextterm.files import refuse_overwriting
 from nextterm.methods import EXPERIMENTS
+from nextterm.pretrained import bundled, file_name
 
 DATA, RUNS = Path("data"), Path("runs")
+# The rows that submit.py runs on: those that the ensemble will ask for, those with known answers, or all.
+Predict = Literal["needed", "scored", "all"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,16 @@ class Workspace:
 
     @cached_property
     def is_sample(self) -> bool:
-        return self.toy or not find_files(self.data)
+        if self.toy or find_files(self.data):
+            return self.toy
+        if download := find_kaggle_download(self.data):
+            raise InputError(f"{download} is not unpacked; run `make data`")
+        return True
+
+    @property
+    def options(self) -> list[str]:
+        """What gives another script this workspace."""
+        return [f"--data={self.data}", f"--runs={self.base}", *["--toy"] * self.toy]
 
     @property
     def runs(self) -> Path:
@@ -34,7 +48,13 @@ class Workspace:
 
     @cached_property
     def benchmark(self) -> Benchmark:
-        return Benchmark(write_sample(self.runs / "data") if self.is_sample else self.data)
+        if not self.is_sample:
+            return Benchmark(self.data)
+        refuse_overwriting(find_files(self.runs / "data").values(), find_files(self.data).values())
+        return Benchmark(write_sample(self.runs / "data"))
+
+    def refuse_overwriting(self, *outputs: Path) -> None:
+        refuse_overwriting(outputs, self.benchmark.files.values())
 
     @property
     def results(self) -> Path:
@@ -47,7 +67,7 @@ class Workspace:
 
     def trained(self, member: str) -> Path:
         """Where training puts a checkpoint. One trained on the sample never replaces a real one."""
-        return self.runs / "checkpoints" / f"{member}.npz"
+        return self.runs / "checkpoints" / file_name(member)
 
     def checkpoint(self, member: str) -> Path:
         """The checkpoint to predict with; it may not exist."""
@@ -61,6 +81,7 @@ class Experiment:
 
     name: str
     workspace: Workspace
+    predict: Predict = "needed"
 
     @property
     def member(self) -> str:
@@ -73,6 +94,11 @@ class Experiment:
     @property
     def checkpoint(self) -> Path:
         return self.workspace.checkpoint(self.member)
+
+    def checkpoint_or_bundled(self, member: str) -> Path:
+        """For weights that a copy of an experiment may take over as they are."""
+        own = self.workspace.trained(self.member).with_suffix(Path(file_name(member)).suffix)
+        return next((path for path in (own, self.checkpoint) if path.exists()), None) or bundled(member)
 
 
 def workspace_options(function: Callable[..., None]) -> Callable[..., None]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from nextterm.checkpoint import Checkpoint
 from nextterm.core import InputError, Terms
+from nextterm.files import refuse_overwriting, sha256
 from nextterm.formats.kaggle import read_rows
 from nextterm.long_integers import any_digits
 from nextterm.lookup.index import Index
@@ -22,7 +23,11 @@ from nextterm.lookup.propose import KIND_NUMBERS, Proposer, RowHits
 from nextterm.lookup.search import FEATURES
 from nextterm.lookup.support import value_features
 from nextterm.neural.adam import Adam
+from nextterm.pretrained.fingerprints import Fingerprints, seen_path
+from nextterm.pretrained.weight_files import Description, replacing_weights
 
+ROWS = 30_000
+ASKED = "asked"  # names the fingerprints of those rows
 HIDDEN = 48
 EPOCHS = 12
 ROWS_A_STEP = 64
@@ -56,6 +61,8 @@ def _gradients(network: Network, batch: Sequence[Example]) -> list[np.ndarray]:
 
 def fit_network(examples: Sequence[Example], epochs: int = EPOCHS) -> Network:
     """AdamW on standardised features. The scaling is folded into the network that is returned."""
+    if not any(len(example.kinds) for example in examples):
+        raise InputError("the rows have too few matches in the index to fit a scorer on")
     generator = np.random.default_rng(0)
     table = np.concatenate([example.features for example in examples])
     mean, spread = table.mean(axis=0), table.std(axis=0) + np.float32(0.05)
@@ -106,25 +113,29 @@ def fit(index: Index, sequences: Sequence[Terms]) -> dict[str, Network]:
     return {"hits": proposer.hit_network, "values": fit_network(examples)}
 
 
-def save(networks: dict[str, Network], rows: int, path: Path) -> None:
+def save(networks: dict[str, Network], data: dict[str, object], path: Path) -> Description:
     arrays = {
         f"{name}.{field}": array for name, net in networks.items() for field, array in asdict(net).items()
     }
     settings = {"kinds": list(KIND_NUMBERS), "features": FEATURES}
-    Checkpoint({"kind": CHECKPOINT_KIND, "settings": settings, "rows": rows}, arrays).save(path)
+    description = {"kind": CHECKPOINT_KIND, "settings": settings, "data": data}
+    with replacing_weights(path) as scratch:
+        Checkpoint(description, arrays).save(scratch)
+    return description
 
 
 @click.command(help=__doc__)
 @click.argument("index", type=Path)
 @click.argument("rows", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--count", default=30_000, show_default=True, help="Use this many rows from the end of the file."
-)
+@click.option("--count", default=ROWS, show_default=True, help="Use this many rows from the end of the file.")
 @click.option("-o", "--output", type=Path, default="runs/checkpoints/lookup.npz", show_default=True)
 def command(index: Path, rows: Path, count: int, output: Path) -> None:
     try:
+        refuse_overwriting([output], [index, rows])
         sequences = list(read_rows(rows).values())[-count:]
-        save(fit(Index(index), sequences), len(sequences), output)
+        networks, fingerprint = fit(Index(index), sequences), f"{sha256(rows)[:16]}_{len(sequences)}"
+        Fingerprints.of(sequences).save(seen_path(output.parent, f"{fingerprint}-{ASKED}"))
+        save(networks, {"fingerprint": fingerprint, "rows": len(sequences)}, output)
     except InputError as error:
         raise click.UsageError(str(error)) from None
 

@@ -23,8 +23,9 @@ def _is_entry(member: str, entry: dict[str, Any]) -> bool:
     return member.isidentifier() and bool(entry["sha256"]) and is_seen_named
 
 
-def read_manifest(path: Path = FOLDER / MANIFEST) -> dict[str, dict[str, Any]]:
+def read_manifest(path: Path | None = None) -> dict[str, dict[str, Any]]:
     """The entry of each member, whose file lies beside the manifest."""
+    path = path or FOLDER / MANIFEST
     try:
         manifest = json.loads(path.read_text(encoding="utf-8-sig"))
         version, entries = manifest["format"], manifest["checkpoints"]
@@ -36,6 +37,11 @@ def read_manifest(path: Path = FOLDER / MANIFEST) -> dict[str, dict[str, Any]]:
     if version not in (1, MANIFEST_FORMAT):
         raise InputError(f"{path}: has format {version}, and this nextterm reads up to {MANIFEST_FORMAT}")
     return entries
+
+
+def listed_fingerprints(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """The SHA-256 of each file of seen rows, by name."""
+    return {name: digest for entry in entries.values() for name, digest in entry.get("seen", {}).items()}
 
 
 def verified(path: Path, digest: str) -> Path:

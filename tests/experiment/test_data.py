@@ -1,6 +1,10 @@
 import gzip
 import json
+import os
 import shutil
+import subprocess
+import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -10,9 +14,14 @@ from nextterm.benchmark import Benchmark
 from nextterm.core import InputError
 from nextterm.experiment import checkpoints, data
 from nextterm.experiment.sample import generate, write_sample
+from nextterm.experiment.seen import seen_by_shipped
+from nextterm.experiment.workspace import Workspace
 from nextterm.files import sha256
+from nextterm.formats.kaggle import read_rows
 from nextterm.formats.programs import ProgramFile, write_programs
 from nextterm.formats.terms import join_terms
+from nextterm.formats.writing import write_rows
+from nextterm.pretrained.fingerprints import Fingerprints
 
 SEQUENCES = dict(enumerate(generate(120), 1))
 
@@ -42,6 +51,9 @@ def test_a_benchmark_is_cut_from_downloads_without_held_out_programs(oeis, tmp_p
     whole_tests = {(*terms, benchmark.solution()[key]) for key, terms in benchmark.test.items()}
     assert whole_tests | set(benchmark.train.values()) == set(SEQUENCES.values())
     assert len(benchmark.train) == len(benchmark.test) == 60
+    seen = seen_by_shipped()
+    assert not any(map(seen.saw_next, benchmark.test.values()))
+    assert sum(seen.saw_next(terms[:-1]) for terms in benchmark.train.values()) > 10
     validation = {benchmark.train[key] for key in benchmark.held_out["validation"].rows}
     assert {program.listed_terms for program in benchmark.corpus} == set(
         benchmark.train.values()
@@ -107,3 +119,89 @@ def test_plain_make_keeps_weights_that_the_user_trained(tmp_path):
     shutil.copy(pretrained.bundled("ranker"), own := tmp_path / "checkpoints" / "digit.npz")
     invoke(checkpoints.place, "--runs", tmp_path, "--missing")
     assert sha256(own) == sha256(pretrained.bundled("ranker"))
+
+
+@pytest.mark.parametrize("folder", ["checkpoints", "sample/checkpoints"])
+def test_make_checkpoints_moves_trained_weights_aside_and_says_so(tmp_path, folder):
+    options = ("--data", tmp_path / "data", "--runs", tmp_path)
+    (tmp_path / folder).mkdir(parents=True)
+    for weights in (b"first", b"second"):
+        (tmp_path / folder / "digit.npz").write_bytes(weights)
+        said = invoke(checkpoints.place, *options).stderr
+        assert any(
+            str(path) in said and path.read_bytes() == weights for path in tmp_path.rglob("replaced/*")
+        )
+    assert "now in" not in invoke(checkpoints.place, *options).stderr
+    assert sorted(path.read_bytes() for path in tmp_path.rglob("replaced/*")) == [b"first", b"second"]
+    in_use = Workspace(tmp_path / "data", tmp_path).checkpoint("digit")
+    assert sha256(in_use) == sha256(pretrained.bundled("digit"))
+
+
+def test_fetched_checkpoints_bring_their_fingerprints(server, tmp_path):
+    Fingerprints.of(SEQUENCES.values()).save(seen := tmp_path / "seen.npz")
+    entry = {**pretrained.read_manifest()["formula"], "seen": {"0123-whole": sha256(seen)}}
+    server.pages["/manifest.json"] = json.dumps({"format": 2, "checkpoints": {"formula": entry}}).encode()
+    server.pages["/formula.json"] = pretrained.bundled("formula").read_bytes()
+    server.pages["/seen/0123-whole.npz"] = seen.read_bytes()
+    invoke(checkpoints.place, "--from", server.url, "--runs", tmp_path)
+    assert sha256(tmp_path / "checkpoints" / "formula.json") == entry["sha256"]
+    assert sha256(tmp_path / "checkpoints" / "seen" / "0123-whole.npz") == sha256(seen)
+
+
+@pytest.mark.parametrize("way", ["the zip", "its folder", "in data", "unpacked"])
+def test_kaggles_single_download_is_taken(tmp_path, monkeypatch, way):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    downloads = tmp_path / ("data" if way == "in data" else "My Downloads")
+    downloads.mkdir()
+    rows = {str(number): terms for number, terms in SEQUENCES.items()}
+    write_rows(inner := tmp_path / "rows.csv.zip", rows)
+    with zipfile.ZipFile(download := downloads / "integer-sequence-learning.zip", "w") as archive:
+        for name in ("sample_submission", "test", "train"):
+            archive.write(inner, f"{name}.csv.zip")
+    if way == "unpacked":
+        shutil.unpack_archive(download, download.with_suffix(""))
+        download.unlink()
+    if way == "in data":
+        with pytest.raises(InputError, match="run `make data`"):
+            _ = Workspace(downloads, tmp_path / "runs").benchmark
+    source = {"the zip": f"~/My Downloads/{download.name}", "in data": ""}.get(way, "~/My Downloads")
+    assert "have seen" in invoke(data.main, "--from", source, "--data", tmp_path / "data").stderr
+    assert read_rows(tmp_path / "data" / "train.csv.zip") == Benchmark(tmp_path / "data").test == rows
+
+
+def make(*arguments):
+    command = ["make", "--silent", "-o", ".venv/installed", *arguments]
+    return subprocess.run(
+        command,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        env={"PATH": os.environ["PATH"]},
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "options"),
+    [
+        *((no, []) for no in ("", "0", "no", "False")),
+        ("1", ["--retrain"]),
+        ("Onward", ["--retrain", "onward"]),
+    ],
+)
+def test_make_retrains_only_when_asked_to(value, options):
+    commands = [line.split() for line in make("-n", f"RETRAIN={value}").stdout.splitlines()]
+    assert [words[3:] for words in commands if words[2:3] and words[2].endswith("train.py")] == [options] * 6
+    assert ("--refit" in commands[-1]) == bool(options)
+
+
+def test_make_refuses_an_unknown_value_of_retrain():
+    done = make("-n", "RETRAIN=maybe")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "RETRAIN=maybe is not known" in done.stderr
+
+
+def test_make_hands_on_any_path_as_it_is(tmp_path):
+    (python := tmp_path / "python").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    python.chmod(0o755)
+    path = """~/My "new" Downloads/it's $5 `here` #1"""
+    assert make("data", f"BIN={tmp_path}", f"FROM={path}").stdout.splitlines()[-2:] == ["--from", path]
