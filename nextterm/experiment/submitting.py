@@ -173,7 +173,7 @@ def _wanted(experiment: Experiment, shards: Shards, weights: str | None) -> Shar
 
 def _with_finished(record: Record, shards: Shards) -> Record:
     """Lists each part as far as its shards are finished, by this run or an earlier one."""
-    rows, cpu_seconds, skipped = {}, {}, []
+    rows, cpu_seconds, skipped = {}, dict[str, float](), []
     for part, some in shards.items():
         timed = ((len(shard.rows), shard.cpu_seconds(path)) for path, shard in some.items())
         finished = list(takewhile(lambda pair: pair[1] is not None, timed))
