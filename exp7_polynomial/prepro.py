@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from exp7_polynomial.folders import SUMMARY, part_path, read_summary, with_own_data
+from exp7_polynomial.folders import GENERATOR, SUMMARY, is_from_a_file, part_path, read_summary, with_own_data
 from exp7_polynomial.generator import generate, generate_rare_forms
 from exp7_polynomial.lines import MOST_LINES, read_pairs, write_pairs
 from exp7_polynomial.splits import FEWEST_LINES, split
 from nextterm.cli import run
+from nextterm.experiment.cached import is_readable
 from nextterm.experiment.training import require_keras, retrain_flag
 from nextterm.experiment.workspace import Experiment, stage
 from nextterm.files import refuse_overwriting, sha256, write_text
@@ -27,7 +28,8 @@ def main(experiment: Experiment, file: Path | None, lines: int | None, retrain: 
         require_keras()
     if file and lines:
         raise click.UsageError("give FILE or --lines, not both")
-    if file or lines or not (experiment.folder / SUMMARY).exists():
+    is_kept = is_from_a_file(experiment) or is_readable(experiment.folder, lambda _: read_summary(experiment))
+    if file or lines or not is_kept:
         lines = lines or (4000 if experiment.workspace.toy else 1_000_000)
         parts = split(read_pairs(file)) if file else split(generate(lines), generate_rare_forms(lines // 25))
         refuse_overwriting(
@@ -37,7 +39,7 @@ def main(experiment: Experiment, file: Path | None, lines: int | None, retrain: 
         for name, pairs in parts.items():
             write_pairs(part_path(experiment, name), pairs)
         summary = {
-            "source": file.name if file else "the generator",
+            "source": file.name if file else GENERATOR,
             "fingerprint": sha256(part_path(experiment, "train"))[:16],
             "lines": {name: len(pairs) for name, pairs in parts.items()},
         }

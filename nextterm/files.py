@@ -209,5 +209,5 @@ def sha256(path: Path) -> str:
 def library_digest() -> str:
     """Changes with the installed code and the bundled weights, which the manifest stands for."""
     library = Path(__file__).parent
-    paths = sorted(path for pattern in ("*.py", "*.json", "weights.npz") for path in library.rglob(pattern))
+    paths = sorted(path for pattern in ("*.py", "*.json") for path in library.rglob(pattern))
     return hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()[:16]

@@ -294,6 +294,14 @@ def test_no_script_writes_over_its_input(copied):
     assert path.read_text() == lines
 
 
+def test_damaged_polynomials_are_generated_again(tmp_path):
+    script("exp7_polynomial/prepro.py", tmp_path, "--toy")
+    lines = (path := tmp_path / "runs" / "smoke" / "exp7_polynomial" / "unseen.txt").read_text()
+    path.write_text(lines[: len(lines) // 2])
+    script("exp7_polynomial/prepro.py", tmp_path, "--toy")
+    assert path.read_text() == lines
+
+
 def test_a_run_of_version_0_1_opens_as_it_is(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "run")
     stored = {path: sha256(path) for path in folder.glob("runs/exp*/**/*.*")}
