@@ -17,10 +17,11 @@ from nextterm.long_integers import any_digits
 from nextterm.rules import families
 from nextterm.rules.departures import charged
 from nextterm.rules.long_input import Split
-from nextterm.rules.simplest import PLAIN, simplest_first
+from nextterm.rules.simplest import PLAIN, is_obvious, simplest_first
 
 BEYOND_DOUBT = 60.0  # a score that ends the search
 LAST_PLAIN_ORDER = 20  # families up to here run until a self-contained formula is beyond doubt
+FEW_TERMS = 20  # so few seldom get beyond doubt; below full effort, an obvious rule ends their search
 MOST_VALUES = 12
 _CONSTANTS = "ORDER|ALWAYS|AFTER_TRANSFORMS|READS_TAIL"
 
@@ -102,11 +103,13 @@ def find_rules(
     terms: Terms, effort: Effort = "normal", among: Iterable[Family] | None = None
 ) -> list[Candidate]:
     """Candidates for the term after `terms`, best first, from all families or those `among`."""
-    split = Split(terms)
+    split, is_hasty = Split(terms), among is None and effort != "full" and len(terms) <= FEW_TERMS
     candidates: list[Candidate] = []
     for family in all_families() if among is None else among:
         sure = [candidate.family for candidate in candidates if candidate.score >= BEYOND_DOUBT]
         settled = any(family.order > LAST_PLAIN_ORDER or name in PLAIN for name in sure)
+        if is_hasty and family.order > LAST_PLAIN_ORDER:
+            settled |= any(map(is_obvious, candidates))
         if not settled or (family.always and not split.rest):
             try:
                 candidates += (charged(each, terms) for each in _run(family, split, effort))

@@ -20,6 +20,7 @@ PLAIN = {
 LARGEST_SIZE = 45.0
 TRANSFORM_SIZE = 12.0
 AGREEING_TERMS = 4
+OBVIOUS = 15.0
 
 
 def _is_plain(candidate: Candidate) -> bool:
@@ -30,6 +31,13 @@ def _is_plain(candidate: Candidate) -> bool:
         and evidence.get("size", LARGEST_SIZE) < LARGEST_SIZE
         and not evidence.get("skipped")
     )
+
+
+def is_obvious(candidate: Candidate) -> bool:
+    """Well supported, and so simple that no costlier family would explain the terms better."""
+    is_named = candidate.family == "classic" and not candidate.evidence.get("skipped")
+    is_short = candidate.family in ("polynomial", "linear") and _is_plain(candidate)
+    return candidate.score >= OBVIOUS and (is_named or is_short)
 
 
 def _is_plainer(candidate: Candidate, leader: Candidate) -> bool:
