@@ -23,7 +23,7 @@ MOST_DIGITS = 200_000_000  # in all the terms of an answer
 WORKING_MEMORY = 1 << 30  # bytes
 _PATIENCE, _BETWEEN_NOTES = 1.5, 3.0  # seconds
 _SHORT = 1 << 512
-_BATCHES = 1_000  # a batch holds at most this part of the terms before it, which is all that a stop can lose
+_BATCHES = 100  # a batch holds at most this part of the terms before it, which is all that a stop can lose
 
 
 class Continuation(Protocol):

@@ -42,12 +42,12 @@ def _longest(prediction: Prediction, count: int, budget: Budget) -> Prediction:
 
 def lengthened(predictions: list[Prediction], count: int, budget: Budget) -> list[Prediction]:
     """The first may use the whole budget. The alternatives share what it leaves, and a part of the time."""
-    answer, for_alternatives = list[Prediction](), budget.seconds * _ALTERNATIVES_SHARE
+    answer, bits, for_alternatives = list[Prediction](), budget.bits, budget.seconds * _ALTERNATIVES_SHARE
     for each in predictions:
         # A search may find its few terms only with the patience that a longer request buys.
-        if count > FEW and (len(each.next) >= FEW or (each.kind == "rule" and not answer)):
+        if count > FEW and each.rules and (len(each.next) >= FEW or (each.kind == "rule" and not answer)):
+            budget.bits = bits - sum(bits_in(term) for earlier in answer for term in earlier.next)
             each = _longest(each, count, budget)
-            budget.bits -= sum(map(bits_in, each.next))
         if each.kind == "rule" and len(each.next) < count:
             each = replace(each, stopped=each.stopped or "rule")
         budget.seconds = min(budget.seconds, for_alternatives)

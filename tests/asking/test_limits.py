@@ -195,3 +195,13 @@ def test_a_picture_goes_through_a_pipe(nextterm, tmp_path):
 def test_standard_output_holds_one_thing(nextterm):
     status, out, err = nextterm(*FACTORIALS, "--bfile", "-", "--json")
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+def test_a_series_equation_goes_far():
+    *_, last = singleton_free = [
+        sum((-1) ** (n - k) * comb(n, k) * int(fmpz.bell_number(k)) for k in range(n + 1))
+        for n in (*range(14), 300)
+    ]
+    best = package.predict(singleton_free[:-1], count=287, top=1)[0]
+    exec(best.code("python"), scope := {})
+    assert (best.next[-1], scope["a"](300)) == (last, last)

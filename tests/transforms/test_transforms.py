@@ -132,3 +132,14 @@ def test_nested_descriptions_name_each_sequence_once():
     rule = lifted(t.Chain(t.Differences(), t.Times(t.Position(1))), ANY)
     first = ANY[1] - ANY[0]
     assert rule.describe(1) == f"with c(n) = a(n+1) - a(n): with b(n) = n*c(n): b(1) = {first}"
+
+
+@pytest.mark.parametrize(("rule", "terms"), RULES)
+def test_a_lifted_stream_continues_the_original(rule, terms):
+    assert list(rule.stream(LENGTH)) == list(terms[GIVEN:])
+
+
+@pytest.mark.parametrize("transform", [t.Binomial(), t.Binomial(-1), t.InverseEuler(), t.DivisorSums()])
+def test_a_stream_restores_a_long_convolution(transform):
+    terms = tuple(random.Random(2).choices(range(-3, 4), k=200))
+    assert list(lifted(transform, terms).stream(500)) == list(terms[GIVEN:])
