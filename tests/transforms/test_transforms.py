@@ -136,7 +136,7 @@ def test_nested_descriptions_name_each_sequence_once():
 
 @pytest.mark.parametrize(("rule", "terms"), RULES)
 def test_a_lifted_stream_continues_the_original(rule, terms):
-    assert list(rule.stream(LENGTH)) == list(terms[GIVEN:])
+    assert list(rule.stream(LENGTH - GIVEN)) == list(terms[GIVEN:])
 
 
 @pytest.mark.parametrize("transform", [t.Binomial(), t.Binomial(-1), t.InverseEuler(), t.DivisorSums()])
