@@ -50,7 +50,7 @@ class Budget:
     seconds: float = SECONDS
     for_print: bool = False  # writing terms in decimal can cost more than finding them, so it is bounded too
     bits: float = MOST_DIGITS / log10(2)
-    interrupted: bool = False
+    interrupted: bool = False  # a signal handler may set it at any time
 
     def __post_init__(self) -> None:
         if not self.seconds > 0:
@@ -122,6 +122,8 @@ def _gather(rule: Continuation, count: int, budget: Budget, found: list[_Batch])
                 number += len(batch.terms)
                 if batch.is_full or number == count:
                     return "memory" if batch.is_full else None
+            if budget.interrupted:
+                return "interrupted"
             if (elapsed := time.monotonic() - started) > budget.seconds:
                 return "time"
             if elapsed > next_note:

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -36,6 +36,7 @@ from nextterm.methods import choose_methods
 from nextterm.progress import note
 
 _PATIENCE = 1.5  # seconds after which each further step is announced
+_ONE_PRESS = 1.0  # seconds; a wrapper such as `timeout` may pass a signal on twice
 _STEPS = {
     "rules": "Guessing rules",
     "lookup": "Looking among known sequences",
@@ -84,16 +85,24 @@ def _check_outputs(files: list[Path], words: tuple[str, ...], prints_data: bool)
 
 
 @contextmanager
-def _finishing() -> Iterator[None]:
-    """What is found gets written: only a second Ctrl-C cuts that off, or the first on a terminal."""
-    if threading.current_thread() is not threading.main_thread() or sys.stdout.isatty():
-        yield
-        return
-    before = signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, before))
+def _ctrl_c_ends_only(budget: Budget) -> Iterator[None]:
+    """Ctrl-C ends the continuation, and what was found still gets written. A later one ends the command."""
+    pressed: list[float] = []
+
+    def on_ctrl_c(*_: object) -> None:
+        budget.interrupted = True
+        pressed.append(time.monotonic())
+        if pressed[-1] - pressed[0] > _ONE_PRESS:
+            raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_ours := is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, on_ctrl_c)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @click.command("predict", context_settings={"ignore_unknown_options": True, "show_default": True})
@@ -137,14 +146,16 @@ def command(
     given = question.given
     exports.refuse_fractions(given if bfile else ())
     predictions, budget.interrupted = _best_so_far(asker, question)
-    predictions = asker.continued(predictions, budget)
-    best = predictions[0]
-    with _finishing():
+    with ExitStack() as patience:
+        patience.enter_context(_ctrl_c_ends_only(budget))
+        best, *_ = predictions = asker.continued(predictions, budget)
         if bfile:
             exports.write_b_file(bfile, best, given, count, step)
         if plot:
             exports.draw(plot, best, given)
         program = exports.program(best, len(given), code) if code else None
+        if sys.stdout.isatty():
+            patience.close()  # a flood of digits on the screen must stop at once
         if as_json:
             answer = {
                 "read": question.to_json(),
