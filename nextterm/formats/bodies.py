@@ -70,7 +70,7 @@ def _header(heading: list[str], rows: Rows) -> list[str] | None:
 
 def _one_line(line: str) -> Rows:
     """As several rows if it holds pairs, as `1,1; 2,4; 3,9` does."""
-    rows, parts = cut([line := re.sub(r"-+>", ",", line)]), chunks(line)
+    rows, parts = cut([line := re.sub(r"--?>", ",", line)]), chunks(line)
     if len(parts) > 2 and len(rows[0]) >= 2 * len(parts):
         paired = cut(parts, tight=True)
         if mostly_counts(_firsts(paired)) or not is_steady(rows[0]):
@@ -78,7 +78,7 @@ def _one_line(line: str) -> Rows:
     return rows
 
 
-def _bare(lines: list[str], heading: list[str], trusted: str) -> Question:
+def _bare(lines: list[str], heading: list[str], trusted: str, is_named: bool = False) -> Question:
     kaggle_row = len(lines) == 1 and re.fullmatch(r'"?(\w++)"?,"([^",]*+,[^"]*+)"', lines[0])
     if kaggle_row and not is_number(kaggle_row[2]):
         return replace(listed(_words(kaggle_row[2]), trusted), title=kaggle_row[1])
@@ -89,9 +89,9 @@ def _bare(lines: list[str], heading: list[str], trusted: str) -> Question:
         return listed([term for _, term in rows], trusted)  # beside dates
     _refuse_cut_number(lines, rows)
     ends = [line.endswith((",", ";")) for line in lines]
-    is_indexed = len(rows) > 1 and counts(_firsts(rows))
+    is_indexed = (ends[0] or is_named) and len(rows) > 1 and counts(_firsts(rows))
     # A spreadsheet ends every row with a separator, and a wrapped list all but the last.
-    runs_on = ends[0] and not (all(ends) and is_indexed)
+    runs_on = (ends[0] and not (all(ends) and is_indexed)) or (is_named and {*map(len, rows[:1])} == {2})
     if runs_on and is_indexed and len(rows) > 2 and {*map(len, rows)} == {2}:
         refuse_readings(lines[0], "two terms", "an index and a term", "put a list on one line")
     is_table = any(re.search(r"[\t,;|&]|\S  ", line) for line in lines[:2])
@@ -148,7 +148,7 @@ def _bracketed(text: str, trusted: str) -> Question:
 
 def _named_terms(names: list[str], terms: list[str], trusted: str) -> Question:
     if not all(names):
-        at = next(at for at, name in enumerate(names) if bool(name) != bool(names[0]))
+        at = next((at for at, name in enumerate(names) if bool(name) != bool(names[0])), 0)
         raise InputError(f"the line {quoted(f'{names[at]} {terms[at]}'.strip())} is not like those above it")
     places = [re.findall("[0-9]+", name) for name in names]
     if {*map(len, places)} == {1} and mostly_counts(flat(places)):
@@ -202,4 +202,4 @@ def read_body(parts: Parts, trusted: str) -> Question:
         return _triangle(lines[1:], trusted)
     if re.fullmatch(r"[A-Za-z], ", parts.labels[0]):
         refuse_word(label[0])  # an unknown, not a name
-    return _bare(lines, parts.heading, trusted)
+    return _bare(lines, parts.heading, trusted, is_named=label.endswith((":", "=")))

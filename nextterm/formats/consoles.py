@@ -1,16 +1,17 @@
-"""What a console or a language writes around numbers. Each form is recognised whole, or left to be refused."""
+"""What a console writes around a result: prompts, labels, remarks and borders."""
 
 import re
 from itertools import pairwise
 
 from nextterm.core import InputError
 from nextterm.formats.characters import ELLIPSIS
+from nextterm.formats.spellings import respelled
 from nextterm.formats.terms import quoted
 
 _PROMPT = re.compile(
     r"\s*(?:>>>|In ?\[[0-9 ]*\] ?:=?|\(%i[0-9]+\)|sage:|(?:\([0-9:]+\) )?gp ?>|PS [^>]*>|octave:[0-9]+>"
     r"|irb\S*>|(?:julia|ghci|Prelude|gap|scala|magma|maple|sqlite|\N{GREEK SMALL LETTER LAMDA})>|>>(?= )"
-    r"|>\s*$|[>?$](?= (?!  |[-+0-9\s,;./?$" + ELLIPSIS + r"]*$))|\S+@\S+[$%#](?= ))"
+    r"|>\s*$|[>?$](?= (?!  |[-+0-9\s,;./?$" + ELLIPSIS + r"]*$))|[\w.-]++@\S{1,200}[$%#](?= ))"
 )
 _PROMPT_GOES_ON = re.compile(rf"^\s*(?:{ELLIPSIS}:|{ELLIPSIS}(?: |$)|\+ )")
 _OUTPUT = re.compile(
@@ -18,7 +19,7 @@ _OUTPUT = re.compile(
     r"|(?:int|num) \[1:[0-9]+\]|(?:Array)?\([0-9]+\)(?= \[))"
 )
 _COMMENT = re.compile(
-    r"#(?![0-9]+[:=]|N/A|[A-Z/0]+[!?]|#+\s*$).*"
+    r"#(?![0-9]+[:=]|N/A|[A-Z/0]+[!?]|#{1,99}+\s*+$).*"
     r"|(?:^|(?<=\s))//(?![ ]*+[0-9]++(?:[,\]]|$)).*|^\s*%[ %].*"
 )
 _REMARK = re.compile(
@@ -29,43 +30,10 @@ _REMARK = re.compile(
 )
 _BORDER = re.compile(r"[\s|+:]*+(?:[-=\u2500-\u257f][\s|+:]*+)++")
 _COLUMNS = re.compile(r"\s*Columns? [0-9]+(?: (?:through|to|and) [0-9]+)?:?\s*")
-_NUMBER = r"""\s*["']?([-+]?[0-9][0-9.]*+(?:e[-+]?[0-9]+)?)["']?\s*"""
-_SIGNS = "[$`\N{EURO SIGN}\N{POUND SIGN}\N{YEN SIGN}]"  # of currency, mathematics and code
-_CONTAINER = (
-    r"(?:\w+\.)*+(?:array|asarray|tensor|matrix|mat|c|list|listof|tuple|vector|vec!?|vecsmall|seq(?<=Seq)|series|index"
-    r"|deque|arrayseq|fromlist|(?:ordered)?dict|dict_values|dict_items|association|u?int[0-9]*|bigint|float64"
-    r"|rational|any|integer|pair|ntuple|new (?:int|long)\[\])(?:\{[\w{}, ]{0,60}\})?"
-)
-# Each with a piece of text that it cannot match without, which saves time on long input.
-_SPELLINGS = [
-    ("", rf"\b(?:\w+\.)?(?:Fraction|Rational|mpq|fmpq|QQ)[(\[]{_NUMBER},{_NUMBER}[)\]]", r"\1/\2"),
-    (
-        "(",
-        rf"\b(?:\w+\.)?(?:u?int[0-9]*|float[0-9]+|Integer|BigInt|big|mpz|fmpz|ZZ|Decimal)\({_NUMBER}\)",
-        r"\1",
-    ),
-    ("=", r",\s*+(?:dtype|shape|device)=(?:\([0-9, ]*\)|[\w.'\"<>:]+)", ""),
-    ("", rf"(?<![\w.])(?i:{_CONTAINER})(?=[(\[{{](?!\w*[)\]}}]\s*[-=:])(?![a-z][)\]]))", ""),
-    ("fromList ", r"\bfromList ", ""),
-    ("", r"(?<=[0-9])(?:U?LL?|n|[iu](?:32|64|128))\b(?=\s*+(?:[,;)\]}]|$)|[ ]+-?[0-9]+L)", ""),
-    ("%", r"(?:\((-[0-9]+)\)|(?<![0-9])([0-9]++)) % (?=[0-9])", r"\1\2/"),
-    ("/", r"(?<=[0-9]) ?//? ?(?=[-+]?[0-9])", "/"),
-    ("-(", r"-\(([0-9]+/[0-9]+)\)", r"-\1"),
-    ("*^", r"\*\^", "e+"),
-    ("e+-", r"e\+-", "e-"),
-    ("", rf"<<[0-9]+>>|\[?\+\+\+\]?|{ELLIPSIS} ?[0-9]+ more items?", ELLIPSIS),
-    ("<|", r"<\|(.*?)\|>", r"{\1}"),
-    ("<", r"<(\s*+-?[0-9][-0-9/,\s]*+)>", r"(\1)"),
-    ("*", r"(?<=\[)\*|\*(?=\])", ""),
-    ("", r"(?<=\])~|(?<![\w)])[@'#](?=[(\[] ?-?[0-9])|(?<=[0-9\]}]) {4,}\([0-9]+\)\s*\Z", ""),
-    (
-        "",
-        rf"(?<![0-9.]){_SIGNS}++|{_SIGNS}++(?![0-9])|\*\*(?![0-9])(?<=[0-9]\*\*)|(?<![\w)])\*\*(?=-?[0-9])",
-        "",
-    ),
-    ("- ", r"(?<=[,;(\[{=:])( ?-) (?=[0-9])", r"\1"),
-    ("", r"(?<=[0-9]),? (?:and|&) (?=-?[0-9][0-9/]*+[.?\s" + ELLIPSIS + r"]*\Z)(?<=and )", ", "),
-]
+_BULLET = re.compile(r"\s*[-*\N{BULLET}>] +")
+_R_PLACE = re.compile(r"\s*\[([0-9]{1,9})(,?)\]\s+(?=[-0-9\"NI])")
+_SCALE = re.compile(r"\s*1\.0e[-+][0-9]+ \*\s*")
+_DEFINITION = ")->"  # PARI echoes each one, which has numbers and is no result
 
 
 def _output(lines: list[str]) -> list[str]:
@@ -90,8 +58,9 @@ def _output(lines: list[str]) -> list[str]:
             outputs[-1].append(line)
             continue
         depth += sum(map(typed[-1].count, "([{")) - sum(map(typed[-1].count, ")]}"))
-    # PARI echoes each definition, which has numbers and is no result.
-    found = [each for each in outputs if any(re.search("[0-9]", line) and ")->" not in line for line in each)]
+    found = [
+        each for each in outputs if any(re.search("[0-9]", line) and _DEFINITION not in line for line in each)
+    ]
     if len(found) > 1:
         first, last = (quoted(each[0].strip()) for each in (found[0], found[-1]))
         raise InputError(f"the terms may be the output {first}, or the output {last}; give one")
@@ -100,7 +69,7 @@ def _output(lines: list[str]) -> list[str]:
 
 def _printed_by_r(lines: list[str]) -> list[str] | None:
     """R begins each line of a vector with the place of its first term."""
-    marks = [re.match(r"\s*\[([0-9]{1,9})(,?)\]\s+(?=[-0-9\"NI])", line) for line in lines]
+    marks = list(map(_R_PLACE.match, lines))
     start = next((at for at, mark in enumerate(marks) if mark), len(lines))
     found = [mark for mark in marks[start:] if mark]
     if not found or len(found) < len(lines) - start or int(found[0][1]) == 0:
@@ -144,46 +113,49 @@ def _without_borders(lines: list[str]) -> list[str]:
 
 
 def _without_bullets(lines: list[str]) -> list[str]:
-    bullet = re.compile(r"\s*[-*\N{BULLET}>] +")
-    start = next((at for at, line in enumerate(lines) if bullet.match(line)), len(lines))
-    if (
-        lines[start:]
-        and all(map(bullet.match, lines[start:]))
-        and (lines[start + 1 :] or "-" not in lines[start][:2])
-    ):
-        return [*lines[:start], *(bullet.sub("", line, count=1) for line in lines[start:])]
+    start = next((at for at, line in enumerate(lines) if _BULLET.match(line)), None)
+    if start is None:
+        return lines
+    is_minus = start == len(lines) - 1 and lines[start].lstrip().startswith("-")
+    if not is_minus and all(map(_BULLET.match, lines[start:])):
+        return [*lines[:start], *(_BULLET.sub("", line, count=1) for line in lines[start:])]
     # Mathematica in a terminal begins the lines that go on with ">".
     return [re.sub(r"^>\s+", "", line) if start else line for line in lines]
 
 
-def printed_lines(text: str) -> tuple[list[str], bool]:
-    """The lines that may hold terms, and whether a program printed them, whose point is a decimal one."""
-    text = re.sub(r"(?m)^#[#>] (?= *\[[0-9])", "", text)
-    text = re.sub(r"\(\*(?:[^*]|\*(?!\))){0,999}+\*\)|/\*(?:[^*]|\*(?!/)){0,999}+\*/", " ", text)
+def _typed_lines(text: str) -> list[str]:
+    """Without comments. R's results stay, though a report prints them as comments or a shell has joined them."""
+    if "[1]" in text:
+        text = re.sub(r"(?m)^#[#>] (?= *\[[0-9])", "", text)
     if text.lstrip().startswith("[1] "):
-        text = re.sub(r" (?=\[[0-9]+\] )", "\n", text)  # R's lines, if a shell has joined them
-    given = [line for line in text.split("\n") if line.strip()]
-    lines = [
-        _COMMENT.sub("", line) if "#" in line or "/" in line or "%" in line else line
-        for line in _output(given)
-    ]
-    lines = [line for line in lines if line.strip()]
-    if len(labelled := [line.strip() for line in lines if _OUTPUT.match(line) and ")->" not in line]) > 1:
+        text = re.sub(r" (?=\[[0-9]+\] )", "\n", text)
+    if "*" in text:
+        text = re.sub(r"\(\*(?:[^*]|\*(?!\))){0,999}+\*\)|/\*(?:[^*]|\*(?!/)){0,999}+\*/", " ", text)
+    lines = _output([line for line in text.split("\n") if line.strip()])
+    if "#" in text or "//" in text or "%" in text:
+        lines = [kept for line in lines if (kept := _COMMENT.sub("", line)).strip()]
+    return lines
+
+
+def _result(lines: list[str]) -> list[str]:
+    """Without the label before it, and the remarks on its type and size."""
+    lines = [line for line in lines if _DEFINITION not in line and not _REMARK.fullmatch(line)]
+    if len(labelled := [line.strip() for line in filter(_OUTPUT.match, lines)]) > 1:
         raise InputError(
             f"the terms may be {quoted(labelled[0])}, or {quoted(labelled[-1])}; give one output"
         )
-    if scale := next((line for line in lines if re.fullmatch(r"\s*1\.0e[-+][0-9]+ \*\s*", line)), None):
-        raise InputError(
-            f"the terms are scaled by {quoted(scale.strip())}, so their digits are lost; print them in full"
-        )
-    kept = [
-        line[label.end() :] if (label := _OUTPUT.match(line)) else line for line in lines if ")->" not in line
-    ]
-    kept = _joined_columns([line for line in kept if line.strip() and not _REMARK.fullmatch(line)])
-    kept = _printed_by_r(kept) or kept
-    is_printed = kept != lines or bool(re.search(r"array\(|\bc\(", text))
-    text = "\n".join(_without_bullets(_without_borders(kept)))
-    for needed, pattern, plain in _SPELLINGS:
-        if needed in text:
-            text = re.sub(pattern, plain, text, flags=re.MULTILINE)
-    return [line.rstrip(" ").lstrip(" ") for line in text.split("\n") if line.strip(" \t,;|")], is_printed
+    if scale := next(filter(_SCALE.fullmatch, lines), None):
+        raise InputError(f"the terms are scaled by {quoted(scale.strip())}, so their digits are lost")
+    if labelled:
+        lines = [line[label.end() :] if (label := _OUTPUT.match(line)) else line for line in lines]
+        lines = [line for line in lines if line.strip() and not _REMARK.fullmatch(line)]
+    lines = _joined_columns(lines)
+    return _printed_by_r(lines) or lines
+
+
+def printed_lines(text: str) -> tuple[list[str], bool]:
+    """The lines that may hold terms, and whether a program printed them, whose point is a decimal one."""
+    result = _result(lines := _typed_lines(text))
+    is_printed = result != lines or "array(" in text or bool(re.search(r"\bc\(", text[:99]))
+    text = respelled("\n".join(_without_bullets(_without_borders(result))))
+    return [line.strip(" ") for line in text.split("\n") if line.strip(" \t,;|")], is_printed

@@ -67,6 +67,8 @@ def _page(text: str) -> list[Entry]:
 
 def only_entry(text: str) -> Entry | None:
     entries = _json(text) or internal_entries(text) or _page(text)
+    if not entries and text.lstrip().startswith("%I "):
+        raise InputError("the entry has no line of terms, %S")
     if len(entries) > 1:
         shown = " and ".join(each.label or repr(each.data[:20]) for each in entries[:2])
         raise InputError(f"there are several sequences, such as {shown}; give one")

@@ -13,6 +13,7 @@ from nextterm.formats.writing import unescape
 
 MAX_TITLE_LINES = 50
 _SEPARATORS = ",;\t| "
+_SUMS = ("total", "sum", "grand total")
 
 csv.field_size_limit(MAX_LINE)
 
@@ -37,6 +38,10 @@ def _find_header(path: Path, lines: Iterator[str], column: str) -> tuple[int, st
     raise InputError(problem)
 
 
+def _is_filler(cells: list[str], names: list[str]) -> bool:
+    return "".join(cells).strip() in ("", "```") or [cell.strip().lower() for cell in cells] == names
+
+
 def _read_column[Cell](path: Path, column: str, parse: Callable[[str], Cell]) -> Iterator[tuple[str, Cell]]:
     lines = read_lines(path)
     header_line, separator, names = _find_header(path, lines, column)
@@ -48,7 +53,8 @@ def _read_column[Cell](path: Path, column: str, parse: Callable[[str], Cell]) ->
     next_line = header_line + 1
     for cells in reader:
         line, next_line = next_line, header_line + reader.line_num + 1
-        if not "".join(cells).strip() or [cell.strip().lower() for cell in cells] == names:
+        # Most rows begin with a number, and so are neither empty nor the header again.
+        if not (cells and cells[0].isdigit()) and _is_filler(cells, names):
             continue
         try:
             if any(cell.endswith("\n") or '"' in cell for cell in cells[cell_at : cell_at + 1]):
@@ -60,6 +66,8 @@ def _read_column[Cell](path: Path, column: str, parse: Callable[[str], Cell]) ->
             row_id = unescape(cells[id_at].strip())
             if not row_id:
                 raise InputError("the Id is empty")
+            if row_id.lower() in _SUMS and first_seen and all(map(str.isdigit, first_seen)):
+                raise InputError(f"{quoted(row_id)} sums up the rows above it; leave that row out")
             if first_seen.setdefault(row_id, line) != line:
                 raise InputError(f"the Id {quoted(row_id)} repeats that of line {first_seen[row_id]}")
             yield row_id, parse(cells[cell_at])

@@ -17,7 +17,7 @@ from nextterm.formats.titles import LETTER, refuse_terms_in
 
 _NAME = rf"{LETTER}(?:{LETTER}|_)*+(?:\({LETTER}\)|\[{LETTER}\])?"
 _KEY = re.compile(
-    r"(?<![0-9^*/])(?<![0-9]\.)(-?[0-9]{1,18}+)(?:st|nd|rd|th)?(?: term)?[\"')\]}]*+[ \t]*+(?:-+>|=>|:=|==?|:)"
+    r"(?<![0-9^*/])(?<![0-9]\.)(-?[0-9]{1,18}+)(?:st|nd|rd|th)?(?: term)?[\"')\]}]*+[ \t]*+(?:--?>|=>|:=|==?|:)"
     rf"(?:[ \t]*+{_NAME}[ ]?[=:])?"
     r"|^[(\[]?([0-9]{1,18}+)(?:[)\]]|\.(?![^\n]*[0-9]\.[ \n]))[ \t]++",
     re.MULTILINE,

@@ -36,7 +36,7 @@ _PRINTED_IN_FULL = 10**6  # below this, no printer's default rounds a whole numb
 
 def is_gap(word: str) -> bool:
     """Whether it stands for terms that are not given."""
-    return bool(_GAP.fullmatch(word))
+    return not word.isdigit() and bool(_GAP.fullmatch(word))
 
 
 def is_number(word: str) -> bool:

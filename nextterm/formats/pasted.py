@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nextterm.core import InputError
 from nextterm.formats.question import Question
-from nextterm.formats.terms import plain_terms
+from nextterm.formats.terms import plain_terms, unwrapped
 from nextterm.formats.text import read_text
 
 B_FILE_NAME = re.compile(r"b[0-9]{6,7}\.txt", re.IGNORECASE)
@@ -20,7 +20,7 @@ def parse_question(text: str, name: str = "") -> Question:
     Question(terms=(1, 2), denominators=(2, 4), offset=5, falling=False)
     """
     is_b_file = bool(B_FILE_NAME.fullmatch(name.removesuffix(".gz")))
-    if not is_b_file and (terms := plain_terms(text.strip())):
+    if not is_b_file and (terms := plain_terms(unwrapped(text))):
         return Question(terms)
     # Its patterns take longer to compile than an easy question takes to answer.
     from nextterm.formats.layouts import read_layout

@@ -11,7 +11,8 @@ MAX_DIGITS = 100_000
 MINUS_SIGNS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 # A leading zero is not plain: it betrays a mark between thousands.
 PLAIN_TERM = rf"-?+(?:[1-9][0-9]{{0,{MAX_DIGITS - 1}}}+|0)"
-_PLAIN_LIST = re.compile(rf"{PLAIN_TERM}(?:(, ?+|; ?+|[ \n]){PLAIN_TERM}(?:\1{PLAIN_TERM})*+)?+")
+_TIGHT_LIST = re.compile(rf"{PLAIN_TERM}(?:,{PLAIN_TERM})*+")
+_SPACED_LIST = re.compile(rf"{PLAIN_TERM}(, |; ?+|[ \n]){PLAIN_TERM}(?:\1{PLAIN_TERM})*+")
 _ALWAYS_CONVERTED = 640  # digits, whatever limit the process has set
 
 
@@ -29,14 +30,23 @@ def refuse_count(count: int) -> None:
 
 def plain_terms(text: str) -> Terms | None:
     """Integers with one separator throughout, which have one reading. Most input is no more than that."""
-    if not (plain := _PLAIN_LIST.fullmatch(text)):
+    if _TIGHT_LIST.fullmatch(text):
+        words = text.split(",", MAX_TERMS)
+    elif spaced := _SPACED_LIST.fullmatch(text):
+        words = text.split(spaced[1], MAX_TERMS)
+    else:
         return None
-    words = text.split(plain[1], MAX_TERMS)
     if len(text) < _ALWAYS_CONVERTED:
         return tuple(map(int, words))
     refuse_count(len(words))
     with any_digits:
         return tuple(map(int, words))
+
+
+def unwrapped(text: str) -> str:
+    """Without the brackets or the last comma that a plain list may have."""
+    text = text.strip()
+    return text[1:-1] if text[:1] + text[-1:] in ("[]", "{}", "()") else text.removesuffix(",")
 
 
 @any_digits
@@ -58,7 +68,7 @@ def parse_terms(text: str) -> Terms:
     >>> parse_terms("[1, -2, 3,000, ...]")
     (1, -2, 3000)
     """
-    if terms := plain_terms(text) or plain_terms(text.strip().removeprefix("[").removesuffix("]")):
+    if terms := plain_terms(text) or plain_terms(unwrapped(text)):
         return terms
     from nextterm.formats.layouts import read_layout
 

@@ -12,7 +12,7 @@ from nextterm.formats.terms import quoted
 
 LETTER = r"[^\W\d_]"
 _NUMBER = r"[-+]?[0-9][0-9./]*+"
-_RUN = rf"(?<![\w^.-]){_NUMBER}[\"']?[,;|&\s]++[\"']?{_NUMBER}"
+_RUN = rf"(?<![\w^./-]){_NUMBER}[\"']?[,;|&\s]++[\"']?{_NUMBER}"
 _TERMS_START = re.compile(rf"[\s,;|&\"'(\[{{{ELLIPSIS}?_]*+(?:[-+]?\.?[0-9]|[(\[{{]\s*$)")
 _COUNT_AND_WORDS = re.compile(
     rf"[0-9]++(?:-{LETTER}{{2}}| {LETTER}{{2,}}+(?: {LETTER}|:$|(?<=[a-z]{{3}}s)$)"
@@ -27,10 +27,15 @@ _BROKEN_START = re.compile(
     r"[lIOoS], *-?[0-9]|(?:nan|NaN|NA|#?N/A|n/a|None|null|-?[Ii]nf|minus|sqrt|log|one|zero)(?:$|[,; ]+-?[0-9])"
     r"|#[A-Z]|\[[(\[{\"']|\{[(\[{\"']"
 )
+# Words whose number names or measures something, as in "Table 2" and "Length: 20".
 _NUMBERED = re.compile(
-    r"(?:^|\W)(?:table|figure|fig\.|problem|exercise|question|example|sequence|series|puzzle|task|part|page|sheet"
-    r"|run|day|version|year|seed|length|size|count|rows|limit|max|no\.)\W*$|=\s*$",
+    r"(?<!\w)(?:table|figure|fig\.|problem|exercise|question|example|puzzle|task|part|page|sheet|run|day|version"
+    r"|year|seed|length|size|count|rows?|limit|max|base|mod|no\.)\W*$|(?<!\w)[b-z] ?=\s*$",
     re.IGNORECASE,
+)
+# Words that take one number or a whole list, as in "Powers of 2" and "The next term of 2, 4, 8".
+_TAKES_NUMBER = re.compile(
+    r"(?<!\w)(?:sequence|series|of|to|by|than|under|below|over|from|with|for)\s*$", re.I
 )
 _REMARK = re.compile(
     rf"(?:(?<=[{ELLIPSIS}?])[.,\s]*+|(?<=[0-9)\]}}])(?:\.\s++|\s++(?=\()))"
@@ -63,6 +68,8 @@ def _only_terms(text: str) -> bool:
 
 def split_label(line: str) -> tuple[str, str]:
     """The words that lead up to a line's terms, and those terms. A title has none."""
+    if line.isdigit():
+        return "", line
     if task := _TASK.match(line):
         return task[0], line[task.end() :]
     if _are_terms(line) and not (_COUNT_AND_WORDS.match(line.partition(":")[0] + ":") and ":" in line):
@@ -71,7 +78,7 @@ def split_label(line: str) -> tuple[str, str]:
     if not (label and _are_terms(line[label.end() :]) and not _ASSIGNED.match(line)):
         label = _ASSIGNED.match(line)
     start = label.end() if label else 0
-    if label and re.search(rf"[:=]\W*?{_RUN}", line[: start - 1]):
+    if label and re.search(rf"[:=]\W{{0,9}}?{_RUN}", line[: start - 1]):
         raise InputError(f"there are several sequences in {quoted(line)}; give one")
     if label and _are_terms(line[start:].strip()):
         return line[:start], line[start:].strip()
@@ -129,7 +136,7 @@ def _is_title(label: str, rest: str, below: Sequence[str]) -> bool:
         if _NUMBERED.search(label) or not is_named:
             return True
     elif not is_named:
-        if _NUMBERED.search(label) or len(label.split()) > 2:
+        if _NUMBERED.search(label) or _TAKES_NUMBER.search(label) or len(label.split()) > 2:
             return True
     elif not _NUMBERED.search(label) and (rest != str(len(below)) or is_steady([rest, *below])):
         return False
@@ -143,6 +150,19 @@ def _is_row(label: str, rest: str, below: str) -> bool:
     if not _only_terms(rest) or _OFFSET.fullmatch(label + rest):
         return False
     return bool(re.search(_RUN, rest)) or not (re.search(_RUN, below) or _NUMBERED.search(label))
+
+
+def _refuse_numbered_label(label: str, rest: str) -> None:
+    """With no colon, the first number may belong to the words before it, as in `Row 5 1 5 10 10 5 1`."""
+    gaps = re.match(rf"{_NUMBER}([,;\s]+){_NUMBER}([,;\s]+)", rest)
+    if not (gaps and re.search(rf"(?:{LETTER}|\.) $", label)):
+        return
+    if gaps[1].strip(" ") != gaps[2].strip(" ") or (
+        _NUMBERED.search(label) and not label.startswith("count")
+    ):
+        refuse_readings(
+            label + rest, "a numbered title and terms", "only terms", "put a colon before the terms"
+        )
 
 
 def split_parts(lines: Sequence[str]) -> Parts:
@@ -168,5 +188,6 @@ def split_parts(lines: Sequence[str]) -> Parts:
         split.appendleft((label, rest))
         start -= 1
     refuse_terms_in(lines[:start])
+    _refuse_numbered_label(*split[0])
     labels, body = zip(*((label, rest) if rest else ("", label) for label, rest in split))
     return Parts(lines[:start], list(labels), list(body), footer)

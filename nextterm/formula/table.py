@@ -133,6 +133,8 @@ def _table(lines: list[str]) -> tuple[Table, list[_Column]]:
         raise InputError("no line has two or more numbers: the inputs, then the output")
     header, body = _split(rows, separator)
     numeric, skipped = _numeric_columns(header, body)
+    if numeric[-1].name.lower() in ("x", "n", "input"):
+        note(f"The outputs are taken from {numeric[-1]}, as it is the last.")
     point = proven_point([cell for column in numeric for cell in column.cells])
     *inputs, outputs = (_values(column, [line for line, _ in body], point, separator) for column in numeric)
     return Table(list(map(list, zip(*inputs))), outputs, _names([column.name for column in numeric])), skipped

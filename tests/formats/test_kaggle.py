@@ -34,6 +34,20 @@ def test_a_file_as_people_save_it_gives_the_clean_rows(tmp_path, text):
     assert read_rows(saved(tmp_path, text)) == ROWS
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "10, 1,000, 20,000",
+        "10; 1 000; 20 000",
+        "10 1'000 20'000",
+        "array([10, 1000, 20000])",
+        "10.0 1e3 20000 ...",
+    ],
+)
+def test_a_cell_may_have_any_layout_of_a_list(tmp_path, cell):
+    assert read_rows(saved(tmp_path, f'Id,Sequence\n1,"{cell}"')) == {"1": (10, 1000, 20000)}
+
+
 def test_packed_files(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     with zipfile.ZipFile(tmp_path / "a.csv.zip", "w") as archive:
@@ -51,6 +65,10 @@ def test_packed_files(tmp_path):
         (CLEAN + '8,"1,x"\n', "line 4: 'x' is not an integer"),
         (CLEAN + '1,"4"\n', "line 4: the Id '1' repeats that of line 2"),
         (CLEAN + "8,1.2E+21\n", r"line 4: '1\.2E\+21' is in scientific notation"),
+        (CLEAN + '8,"1,000,2,000"\n', "line 4: '1,000' may be part of a number with thousands, or two terms"),
+        (CLEAN + '8,"1, 2.5"\n', "line 4: '5/2' is not an integer"),
+        (CLEAN + '8,"1, 2, ..., 9"\n', r"line 4: '\.\.\.' leaves terms out"),
+        (CLEAN + "Total,6\n", "line 4: 'Total' sums up"),
         (CLEAN + "8,1,2,3\n", "line 4: 4 fields under 2 columns"),
         (CLEAN + '8,"1,2\n', "line 4: a quotation mark is not closed"),
         ("Id,Terms\n1,2\n", "line 1: the column Sequence is missing"),
