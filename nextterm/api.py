@@ -72,7 +72,7 @@ def predict_many(
             questions.append(question_from(row))
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-    whole = [(each.terms, each.offset or 0) for each in questions if not each.denominators]
+    whole = [(each.terms, (each.offset or 0, len(each.terms))) for each in questions if not each.denominators]
     together = _asker(count, top, methods, effort, len(whole))
     predictor, workers = (
         TablePredictor(together.methods, effort, user_index(), together.predictions),

@@ -1,7 +1,7 @@
 """Runs the members on rows, the cheap ones first, and ranks what they propose."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from nextterm.choices import Choice
 from nextterm.core import Candidate, Effort, Method, Terms
 from nextterm.files import stamp, user_index
 from nextterm.methods import INDEXED, STAGES, load_method
+from nextterm.ranking.chance import allow_for_chance
 from nextterm.ranking.features import Merged
+from nextterm.ranking.plain import may_be_displaced, restored
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
 from nextterm.ranking.table import CandidateTable
 
@@ -26,14 +28,30 @@ def _choices(terms: Terms, proposals: Proposals, ranked: list[Ranked]) -> list[C
     for method, candidates in proposals.items():
         for candidate in candidates:
             backing.setdefault(candidate.value, []).append((method, candidate))
-    choices = [Choice(value, probability, backing[value]) for value, probability in ranked]
+    choices = [
+        Choice(value, probability, backing[value])
+        for value, probability in allow_for_chance(terms, proposals, ranked)
+    ]
     return choices or [Choice(mode(terms), 0.0, [])]
+
+
+def _ranked(
+    rows: Sequence[Terms], proposals: Sequence[Proposals], methods: Iterable[str]
+) -> list[list[Ranked]]:
+    tables = {method: CandidateTable.of([each[method] for each in proposals]) for method in methods}
+    return shipped_ranker().rank(Merged(rows, tables))
 
 
 def rank(rows: Sequence[Terms], proposals: Sequence[Proposals]) -> list[list[Choice]]:
     """Each row's choices, the likeliest first. The same methods must have run on all rows."""
-    tables = {method: CandidateTable.of([each[method] for each in proposals]) for method in proposals[0]}
-    return list(map(_choices, rows, proposals, shipped_ranker().rank(Merged(rows, tables))))
+    ranked = _ranked(rows, proposals, proposals[0])
+    if again := [at for at, each in enumerate(proposals) if may_be_displaced(each, ranked[at])]:
+        others = [method for method in proposals[0] if method != "lookup"]
+        for at, alone in zip(
+            again, _ranked([rows[at] for at in again], [proposals[at] for at in again], others)
+        ):
+            ranked[at] = restored(ranked[at], alone[0], proposals[at]["rules"])
+    return list(map(_choices, rows, proposals, ranked))
 
 
 @lru_cache(maxsize=16)

@@ -1,27 +1,49 @@
 """From a question to its predictions, which get better as the costlier methods run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nextterm.asking.continuing import Budget
 from nextterm.asking.lengthening import lengthened
-from nextterm.asking.prediction import FEW, Prediction, prediction_of
+from nextterm.asking.prediction import FEW, Prediction, fits_all, matches_all, prediction_of
 from nextterm.choices import Choice
-from nextterm.core import Effort, InputError, Number, Terms
+from nextterm.core import Candidate, Effort, InputError, Terms
 from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.predictor import predict_in_stages
+from nextterm.rules.simplest import is_elementary
 
-_LIKELY = 0.5
+_SETTLED = 0.8  # a typo or a recurrence over the rationals this likely spares the later stages
+
+Revision = Callable[
+    [list[Prediction], list[Choice]], tuple[list[Prediction], bool]
+]  # and whether that settles it
 
 
-def _merged(first: list[Prediction], others: list[Prediction]) -> list[Prediction]:
-    """The others share the probability that the first ones leave, and repeat none of their values."""
-    kept: dict[Number, Prediction] = {each.next[0]: each for each in first}
-    left = 1 - sum(each.probability for each in first)
-    for each in sorted(others, key=lambda each: -each.probability):
-        kept.setdefault(each.next[0], replace(each, probability=each.probability * left))
-    return sorted(kept.values(), key=lambda each: -each.probability)
+def _is_obvious(first: Choice, length: int) -> bool:
+    """A plain rule with half of the terms to spare leaves no room for a typo, or for a simpler rule in fractions."""
+    _, kind, candidate = first.reasons[0]
+    return kind == "rule" and is_elementary(candidate) and 2 * candidate.evidence["spare"] >= length
+
+
+def _is_known(first: Choice, length: int) -> bool:
+    """Terms that a known sequence has hold no typo."""
+    return any(
+        each.kind == "match" and matches_all(each.candidate.evidence, length) for each in first.reasons
+    )
+
+
+def _with_rules(choices: list[Choice]) -> list[Candidate]:
+    return [each for choice in choices for method, each in choice.backing if method != "lookup" and each.rule]
+
+
+def _offering_both(predictions: list[Prediction], top: int) -> list[Prediction]:
+    """The likeliest. Where a term may be a slip, they include one for each reading of it."""
+    shown = predictions[:top]
+    if top > 1 and shown[0].departure and len({bool(each.exception) for each in shown}) == 1:
+        other = [each for each in predictions[top:] if bool(each.exception) != bool(shown[0].exception)]
+        shown[-1:] = other[:1] or shown[-1:]
+    return shown
 
 
 @dataclass(frozen=True)
@@ -36,8 +58,9 @@ class Asker:
         if not 1 <= self.count <= MAX_TERMS or self.top < 1:
             raise InputError(f"ask for 1 to {MAX_TERMS:,} terms, and at least one prediction")
 
-    def predictions(self, choices: list[Choice], offset: int) -> list[Prediction]:
-        return [prediction_of(choice, self._few, offset) for choice in choices[: self.top]]
+    def predictions(self, choices: list[Choice], place: tuple[int, int]) -> list[Prediction]:
+        """`place` is the offset of the given terms, and their number."""
+        return [prediction_of(choice, self.count, *place) for choice in choices[: self.top]]
 
     def answers(self, question: Question) -> Iterator[list[Prediction]]:
         """The best predictions so far, after each stage. The last ones are the answer."""
@@ -46,56 +69,70 @@ class Asker:
             stages = self._of_fractions(question.terms, question.denominators, offset)
         else:
             stages = self._of_integers(question.terms, offset)
-        return (predictions[: self.top] for predictions in stages)
+        return (_offering_both(predictions, self.top) for predictions in stages)
 
     def continued(self, predictions: list[Prediction], budget: Budget) -> list[Prediction]:
         """The answer, with as many terms as were asked for. The stages compute only the first few."""
         return lengthened(predictions, self.count, budget)
 
-    @property
-    def _few(self) -> int:
-        return min(self.count, FEW)
-
     def _stages(self, *rows: Terms) -> Iterator[list[list[Choice]]]:
         return predict_in_stages(rows, self.methods, self.effort, self.announce)
 
     def _of_integers(self, terms: Terms, offset: int) -> Iterator[list[Prediction]]:
+        revise: Revision | None = None
         for stage, (choices,) in enumerate(self._stages(terms)):
-            as_typed = self.predictions(choices, offset)
-            yield as_typed
-            if stage == 0 and (corrected := self._corrected(terms, choices, offset)):
-                yield _merged(corrected, as_typed)
+            # A revision may reorder them, so the answer must not depend on how many are shown.
+            as_typed = [
+                prediction_of(each, self.count, offset, len(terms)) for each in choices[: max(self.top, 3)]
+            ]
+            if stage == 0 and "rules" in self.methods and not _is_obvious(choices[0], len(terms)):
+                yield as_typed
+                revise = self._in_fractions(terms, offset) or self._near_rule(terms, choices, offset)
+            predictions, is_settled = revise(as_typed, choices) if revise else (as_typed, False)
+            yield predictions
+            if is_settled:
                 return
 
-    def _corrected(self, terms: Terms, choices: list[Choice], offset: int) -> list[Prediction]:
-        """The prediction after a likely typo is mended. Terms that a known sequence has are no typo."""
-        known = any(
-            reason.kind == "match" and not reason.candidate.evidence["match_unexplained"]
-            for reason in choices[0].reasons
-        )
-        if known or "rules" not in self.methods:
-            return []
-        from nextterm.asking.typos import find_typo
+    def _in_fractions(self, terms: Terms, offset: int) -> Revision | None:
+        from nextterm.asking.fractions import joined, leaving_integers
+
+        if not (found := leaving_integers(terms, min(self.count, FEW), offset)):
+            return None
+        return lambda as_typed, _: (joined(found, as_typed), found.probability >= _SETTLED)
+
+    def _near_rule(self, terms: Terms, choices: list[Choice], offset: int) -> Revision:
+        from nextterm.asking.departing import with_departure, with_near_miss
+        from nextterm.asking.typos import find_near_miss
 
         self.announce("typos")
-        by_rules = [
-            candidate for choice in choices for method, candidate in choice.backing if method == "rules"
-        ]
-        if not (suspect := find_typo(terms, by_rules)):
-            return []
-        mended = (*terms[: suspect.position - 1], suspect.expected, *terms[suspect.position :])
-        (choices,) = next(self._stages(mended))
-        first = replace(prediction_of(choices[0], self._few, offset), suspect=suspect)
-        return [first] if first.kind == "rule" and first.probability >= _LIKELY else []
+        miss = None if _is_known(choices[0], len(terms)) else find_near_miss(terms, _with_rules(choices))
+        if miss is None:
+            return lambda as_typed, _: (with_departure(as_typed, terms), False)
+        (mended,) = next(self._stages(miss.mended))
+        chosen = next((each for each in mended if each.value == miss.candidate.value), mended[0])
+        by_rule = prediction_of(chosen, self.count, offset, len(terms))
+        named = (
+            each for each in chosen.reasons if each.kind == "rule" and each.candidate.family == "classic"
+        )
+        parent = next(
+            (each.explanation(offset) for each in named if fits_all(each.candidate)), by_rule.explanation
+        )
+
+        def revise(as_typed: list[Prediction], choices: list[Choice]) -> tuple[list[Prediction], bool]:
+            odds = miss.odds(_with_rules(choices))
+            if by_rule.kind != "rule":
+                return with_departure(as_typed, terms), False
+            return with_near_miss(as_typed, by_rule, parent, miss, odds), odds.slip >= _SETTLED
+
+        return revise
 
     def _of_fractions(self, above: Terms, below: Terms, offset: int) -> Iterator[list[Prediction]]:
-        from nextterm.asking.fractions import by_parts, by_recurrence
+        from nextterm.asking.fractions import by_parts, by_recurrence, joined
 
-        whole = by_recurrence(above, below, self._few, offset) if "rules" in self.methods else []
+        few = min(self.count, FEW)
+        whole = by_recurrence(above, below, few, offset) if "rules" in self.methods else None
         for numerators, denominators in self._stages(above, below):
-            apart = by_parts(numerators, denominators, self._few, offset)
-            likeliest = sorted([*whole, *apart], key=lambda each: -each.probability)
-            predictions = _merged(likeliest[:1], likeliest[1:]) if whole else _merged([], apart)
-            yield predictions
-            if whole and whole[0].probability >= _LIKELY:
+            apart = by_parts(numerators, denominators, few, offset)
+            yield joined(whole, apart) if whole else apart
+            if whole and whole.probability >= _SETTLED:
                 return

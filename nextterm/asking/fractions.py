@@ -11,17 +11,22 @@ from typing import Any
 
 from nextterm.asking import relations
 from nextterm.asking.continuing import Continuation
-from nextterm.asking.prediction import Prediction, prediction_of
+from nextterm.asking.prediction import Prediction, mixed, prediction_of
 from nextterm.choices import Choice
-from nextterm.core import Candidate, Language, Number, Terms
+from nextterm.core import Language, Number, Terms
 from nextterm.long_integers import quotient
-from nextterm.predictor import rank
 from nextterm.rules import programs
+from nextterm.rules.departures import SMALL_SIZE
 from nextterm.rules.evidence import bits, net_evidence, surprises
-from nextterm.rules.recurrence import Recurrence
+from nextterm.rules.recurrence import Recurrence, spare_in
 from nextterm.streams import stream_of
 
 _COMBINED = 3  # choices for each of the numerator and the denominator
+# Those are right or wrong together, so the odds of both are this many times those of the product.
+_TOGETHER = 3.0
+_SUREST, _EVEN_ODDS, _BITS_A_DOUBLING = 0.995, 2.0, 2.5
+_DOUBT = 0.25  # with one equation to spare, however large its terms
+_SHORT_COLUMNS, _SOON, _LONGEST = 6, 64, 2_000
 _PYTHON_QUOTIENT = """\
 from fractions import Fraction
 
@@ -104,9 +109,11 @@ def _suffixed(code: str, suffix: str) -> str:
     return re.sub(rf"\b({'|'.join(names)})\b", rf"\1{suffix}", code)
 
 
-def _recurrences(values: tuple[Any, ...]) -> Iterator[tuple[RationalRecurrence, int]]:
+def _recurrences(values: tuple[Any, ...], most_columns: int) -> Iterator[tuple[RationalRecurrence, int]]:
     """Each with its unknowns, the fewest first. The first term need not obey."""
     for shape, skipped in product(relations.shapes(len(values), gap=False), (0, 1)):
+        if shape.columns > most_columns:
+            return
         if shape.columns + shape.order + skipped <= len(values):
             parts = relations.fit(values, shape, 0 if skipped else None) or {}
             start = shape.order + skipped
@@ -114,31 +121,53 @@ def _recurrences(values: tuple[Any, ...]) -> Iterator[tuple[RationalRecurrence, 
                 yield RationalRecurrence(values, parts, start), shape.columns - 1
 
 
-def by_recurrence(above: Terms, below: Terms, count: int, offset: int) -> list[Prediction]:
-    values = tuple(map(_reduced, map(quotient, above, below)))
-    for rule, unknowns in _recurrences(values):
-        if not (terms := rule.extend(count)):
-            continue
-        spare = len(values) - rule.start - unknowns
-        size = bits(*(int(coefficient) for weight in rule.parts.values() for coefficient in weight.coeffs()))
-        witnesses = list(map(sum, zip(surprises(above[:400]), surprises(below[:400]))))[rule.start :]
-        score = net_evidence(witnesses, spare, size, 4 + log2(unknowns))
-        evidence = {
-            "spare": spare,
-            "size": size,
-            "skipped": rule.start - max(max(rule.parts)),
-            "unknowns": unknowns,
-        }
-        # The ranker knows integers, so it is asked what such evidence is worth for the next denominator.
-        candidate = Candidate(terms[0].denominator, "holonomic", score, evidence)
-        probability = rank([below], [{"rules": [candidate]}])[0][0].probability
-        explanation = rule.describe(offset)
-        return [
-            Prediction(
-                terms, probability, "rules", "rule", explanation, None, None, offset, evidence, (rule,)
-            )
-        ]
-    return []
+def _by_rule(rule: RationalRecurrence, unknowns: int, count: int, offset: int) -> Prediction | None:
+    """The ranker knows only integers, so the probability is a curve of the score, fitted to real fractions."""
+    spare = spare_in(rule.parts, rule.terms, rule.start, unknowns)
+    if spare < 1 or not (terms := list[Number](rule.extend(count))):
+        return None
+    size = bits(*(int(coefficient) for weight in rule.parts.values() for coefficient in weight.coeffs()))
+    above, below = zip(*(value.as_integer_ratio() for value in rule.terms[:400]))
+    witnesses = list(map(sum, zip(surprises(above), surprises(below))))[rule.start :]
+    score = net_evidence(witnesses, spare, size, 1 + 2 * log2(unknowns))
+    probability = min(1 - _DOUBT / spare**2, _SUREST) / (1 + 2 ** ((_EVEN_ODDS - score) / _BITS_A_DOUBLING))
+    evidence = {
+        "spare": spare,
+        "size": size,
+        "skipped": rule.start - max(max(rule.parts)),
+        "unknowns": unknowns,
+    }
+    return Prediction(
+        terms,
+        probability,
+        "rules",
+        "rule",
+        rule.describe(offset),
+        offset=offset,
+        evidence=evidence,
+        rules=(rule,),
+    )
+
+
+def by_recurrence(above: Terms, below: Terms, count: int, offset: int) -> Prediction | None:
+    """By the first recurrence with an equation to spare."""
+    found = _recurrences(tuple(map(_reduced, map(quotient, above, below))), relations.MOST_UNKNOWNS + 1)
+    return next(filter(None, (_by_rule(*each, count, offset) for each in found)), None)
+
+
+def leaving_integers(terms: Terms, count: int, offset: int) -> Prediction | None:
+    """By a short recurrence that soon gives a fraction, which is why no family of rules has proposed it."""
+    for rule, unknowns in _recurrences(terms, _SHORT_COLUMNS) if len(terms) <= _LONGEST else ():
+        if found := _by_rule(rule, unknowns, count, offset):
+            evidence = found.evidence
+            is_sound = not evidence["skipped"] and (evidence["spare"] > 1 or evidence["size"] <= SMALL_SIZE)
+            return found if is_sound and any(term.denominator > 1 for term in rule.stream(_SOON)) else None
+    return None
+
+
+def joined(whole: Prediction, others: list[Prediction]) -> list[Prediction]:
+    """The others are what holds if the recurrence does not."""
+    return mixed(whole, others, whole.probability)
 
 
 def _joined(above: Prediction, below: Prediction, count: int) -> Prediction:
@@ -151,6 +180,7 @@ def _joined(above: Prediction, below: Prediction, count: int) -> Prediction:
         explanation=f"Numerators: {above.explanation}. Denominators: {below.explanation}",
         known_as=None,
         rules=rules,
+        grounds=(),
     )
 
 
@@ -159,4 +189,11 @@ def by_parts(
 ) -> list[Prediction]:
     above = [prediction_of(choice, 1, offset) for choice in numerators[:_COMBINED]]
     below = [prediction_of(choice, 1, offset) for choice in denominators[:_COMBINED] if choice.value > 0]
-    return [_joined(*pair, count) for pair in product(above, below)]
+    by_value: dict[Number, Prediction] = {}
+    for each in sorted(
+        (_joined(*pair, count) for pair in product(above, below)), key=lambda each: -each.probability
+    ):
+        by_value.setdefault(each.next[0], each)
+    total = sum(each.probability for each in by_value.values())
+    factor = _TOGETHER / (1 + (_TOGETHER - 1) * total)
+    return [replace(each, probability=each.probability * factor) for each in by_value.values()]

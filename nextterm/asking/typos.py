@@ -1,29 +1,31 @@
-"""Finds the one term that keeps a rule from fitting all the others.
+"""Finds the one term that keeps a rule from fitting all the others, and weighs what it means.
 
-Three searches suggest corrections. One is believed only if the corrected terms have a rule whose evidence pays
-for the correction too.
+Three searches suggest corrections. The term may then be a slip, or a true exception, or the rule a coincidence.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from math import log2
+from typing import NamedTuple
 
 import numpy as np
 
-from nextterm.asking import relations
-from nextterm.asking.prediction import Suspect, is_whole
+from nextterm.asking import relations, slips
+from nextterm.asking.prediction import fits_all
 from nextterm.classics import CLASSICS
 from nextterm.core import Candidate, Rule, Terms
 from nextterm.rules.engine import find_rules
-from nextterm.rules.evidence import bits
 
 FEWEST_TERMS = 6
 _HEAD = 40  # a typo past this many terms leaves enough before it to find the rule
 _LARGEST_BITS = 20_000
 _MOST_CHECKED = 8
 _BEYOND_DOUBT = 25.0  # bits
-# By the number of terms after the suspect. Many sequences leave a simple rule for good, as 1, 2, 4, 8, 16, 31 does.
-_LEAST_EVIDENCE = (30.0, 18.0, 12.0, 9.0)
+_LONG_FORMULA = 16.0
+_SEARCH = 6.0  # bits by which trying every place and many rules flatters the best correction
+_WORTH_OFFERING = 2.0  # bits behind the terms as they are
 _CLASSIC_SHIFTS = 4
 
 Correction = tuple[int, int]  # a place from 0, and the value for it
@@ -79,23 +81,6 @@ def _by_gaps(terms: Terms) -> Iterator[Correction]:
                 break
 
 
-def _cost(given: int, expected: int) -> float:
-    """Bits to state a slip. One digit changed, added or dropped, two swapped or a lost sign is cheap."""
-    typed, meant = str(given), str(expected)
-    start = next(
-        (at for at, pair in enumerate(zip(typed, meant)) if pair[0] != pair[1]), min(map(len, (typed, meant)))
-    )
-    typed, meant = typed[start:], meant[start:]
-    slip = meant in (typed[1:], typed[1::-1] + typed[2:]) or meant[1:] in (typed, typed[1:])
-    return min(3 + log2(start + len(meant) + 1) if slip else np.inf, 2 + bits(given - expected), 16)
-
-
-def _fits_all(candidate: Candidate) -> bool:
-    """A first term that does not obey the rule is a convention, and no typo."""
-    rule = candidate.rule
-    return rule is not None and candidate.evidence.get("skipped", 0) <= 1 and is_whole(rule)
-
-
 def _suggestions(terms: Terms) -> Iterator[Correction]:
     seen = set()
     for at, value in chain(_by_gaps(terms), _by_classics(terms), _by_beginnings(terms)):
@@ -104,27 +89,72 @@ def _suggestions(terms: Terms) -> Iterator[Correction]:
             yield at, value
 
 
-def find_typo(terms: Terms, as_typed: list[Candidate]) -> Suspect | None:
-    """`as_typed` holds the rules' candidates for the terms as they are."""
-    best = next(
-        (each.score for each in sorted(as_typed, key=lambda each: -each.score) if _fits_all(each)), 0.0
-    )
+class Odds(NamedTuple):
+    """Probabilities. What they leave is that of the rule's being a coincidence."""
+
+    slip: float
+    real: float  # the sequence truly has this exception
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """`mended` has a rule, and differs from the terms only at the place `at`, where they have `given`."""
+
+    mended: Terms
+    at: int
+    given: int
+    candidate: Candidate
+
+    @property
+    def return_chance(self) -> float:
+        return slips.return_chance(self.mended, len(self.mended) - 1 - self.at)
+
+    @cached_property
+    def _chances(self) -> tuple[float, float]:
+        return (
+            slips.slip_chance(self.given, self.mended[self.at], len(self.mended)),
+            slips.departure_chance(self.given, self.mended, self.at),
+        )
+
+    @property
+    def evidence(self) -> float:
+        """The rule's score, less the bits that it takes to state the exception."""
+        return self.candidate.score + log2(sum(self._chances)) - _SEARCH
+
+    def odds(self, as_typed: Iterable[Candidate]) -> Odds:
+        """`as_typed` holds the candidates with rules of their own for the terms as they are."""
+        holds = 1 / (1 + 2 ** min(_best_score(as_typed) - self.evidence, 100))
+        return Odds(*(holds * chance / sum(self._chances) for chance in self._chances))
+
+
+def _best_score(candidates: Iterable[Candidate]) -> float:
+    ranked = sorted((each for each in candidates if each.score > 0), key=lambda each: -each.score)
+    return next((each.score for each in ranked if fits_all(each)), 0.0)
+
+
+def _is_beyond_doubt(candidate: Candidate) -> bool:
+    """A long formula that was found by search may owe its fit to a typo."""
+    is_searched = "unknowns" not in candidate.evidence and candidate.evidence.get("size", 0) > _LONG_FORMULA
+    return candidate.score > _BEYOND_DOUBT * (3 if is_searched else 1) and fits_all(candidate)
+
+
+def find_near_miss(terms: Terms, as_typed: list[Candidate]) -> NearMiss | None:
     if (
         len(terms) < FEWEST_TERMS
-        or best > _BEYOND_DOUBT
+        or any(map(_is_beyond_doubt, as_typed))
         or max(map(abs, terms[:_HEAD])).bit_length() > _LARGEST_BITS
     ):
         return None
-    suspect = None
+    best, least = None, _best_score(as_typed) - _WORTH_OFFERING
     for at, value in islice(_suggestions(terms), _MOST_CHECKED):
         # Among the terms of an indicator, a rare exception is the whole point.
         if len({*terms[:at], *terms[at + 1 :]}) <= 2 and len(terms) - at < at:
             continue
-        least = _LEAST_EVIDENCE[min(len(terms) - 1 - at, len(_LEAST_EVIDENCE) - 1)]
-        for candidate in find_rules((*terms[:at], value, *terms[at + 1 :])):
-            evidence = candidate.score - log2(len(terms)) - _cost(terms[at], value)
-            if evidence > max(best, least) and not candidate.evidence.get("skipped") and _fits_all(candidate):
-                best, suspect = evidence, Suspect(at + 1, terms[at], value)
-        if best > _BEYOND_DOUBT:
+        mended = (*terms[:at], value, *terms[at + 1 :])
+        for candidate in find_rules(mended):
+            miss = NearMiss(mended, at, terms[at], candidate)
+            if not candidate.evidence.get("skipped") and miss.evidence > least and fits_all(candidate):
+                best, least = miss, miss.evidence
+        if best and least > _BEYOND_DOUBT / 2:
             break
-    return suspect
+    return best

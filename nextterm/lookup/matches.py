@@ -9,6 +9,8 @@ from nextterm.lookup.parts import PARTS
 from nextterm.lookup.tokens import WINDOW
 from nextterm.transforms.base import exact_quotient, shifted, until_none
 
+LATEST_TERMS = 4
+
 
 @dataclass(slots=True)
 class Match(Rule):
@@ -58,6 +60,8 @@ class Match(Rule):
             extent = f"all {given} terms"
         elif length >= min(4, sum(agreements)):
             extent = f"the last {length} of {given} terms"
+        elif len(agreements) == given and agreements == sorted(agreements):
+            extent = f"only the first {sum(agreements)} of {given} terms"
         else:
             extent = f"{sum(agreements)} of {given} terms"
         return f"a(n) = {self._formula(offset)} for {extent}"

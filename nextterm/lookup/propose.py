@@ -25,6 +25,8 @@ _MOST_VALUES = 12
 # Hits this far below the best one, in nats, are not worth confirming.
 _HOPELESS = 9.0
 _ROWS_AT_ONCE = 48
+_FEWEST_SHARED = 5
+_LENGTH = FEATURES.index("length")
 
 
 Matcher = Callable[[Terms, Terms, int], Match | None]
@@ -102,17 +104,36 @@ class Proposer:
         value = view.next_term(tuple(continuation)) if continuation else None
         return None if match is None or value is None else (value, match)
 
+    def _followed(self, hits: RowHits) -> int:
+        """If the row opens as a known sequence does and then leaves it for good, the terms that they share."""
+        shared = [0]
+        for number in np.flatnonzero(
+            (hits.kinds == KIND_NUMBERS["direct"]) & ~hits.features[:, _LENGTH].astype(bool)
+        ):
+            view, strand, place, matcher = hits.hits[number]
+            if matcher is Match and -1 <= place - len(view.terms) <= 3:
+                agreements = Match(view.terms, self._strand_terms(strand), place).agreements()
+                if agreements == sorted(agreements) and sum(agreements) >= max(
+                    _FEWEST_SHARED, len(agreements) / 3
+                ):
+                    shared.append(len(view.terms) - agreements.count(False))
+        return max(shared)
+
     def supports(self, hits: RowHits) -> list[Support]:
-        """The values of the best hits, each with the hits that give it."""
+        """The values of the best hits, each with the hits that give it.
+
+        A section or a line of a triangle that holds only terms from before a departure would just continue the
+        sequence that was left, so it is passed over.
+        """
         logits = self.hit_network.logits(hits.features, hits.kinds).tolist()
         best = sorted(range(len(logits)), key=logits.__getitem__, reverse=True)[:_MOST_TRIED]
         by_value: dict[int, list[Confirmed]] = {}
-        floor = -np.inf
+        floor, followed = -np.inf, self._followed(hits)
         for number in best:
             hit, logit = hits.hits[number], logits[number]
             if logit < floor or len(by_value) == _MOST_VALUES:
                 break
-            if confirmed := self.confirm(hit):
+            if not (followed and hit.view.ignores_terms_from(followed)) and (confirmed := self.confirm(hit)):
                 value, match = confirmed
                 found = Confirmed(hit.view, match, hit.strand, logit, hits.features[number])
                 by_value.setdefault(value, []).append(found)

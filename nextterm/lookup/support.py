@@ -9,7 +9,7 @@ import numpy as np
 
 from nextterm.core import Candidate, Rule, Terms
 from nextterm.lookup.index import Index
-from nextterm.lookup.matches import Cited, Match, Relation, title_of
+from nextterm.lookup.matches import LATEST_TERMS, Cited, Match, Relation, title_of
 from nextterm.lookup.openings import Openings
 from nextterm.lookup.search import FEATURES
 from nextterm.lookup.views import KINDS, ONE_TERM_KINDS, View
@@ -58,6 +58,10 @@ class Support:
     def best(self) -> Confirmed:
         return self.hits[0]
 
+    def _ends_as_well(self, hit: Confirmed) -> bool:
+        """Whether it agrees with the latest terms as far as the best hit does, which the evidence describes."""
+        return all(hit.match.agreements()[: min(self.length, LATEST_TERMS)])
+
     def _rule(self, index: Index, openings: Openings) -> Rule:
         """By a sequence that opens with the row, the plainest hit, or a good one that gives many terms."""
         if openings.count(self.value):
@@ -67,7 +71,8 @@ class Support:
                 return Cited(match, title_of(index, strand))
         plain = filter(Confirmed.has_all_terms, self.hits)
         good = (hit for hit in self.hits if hit.logit >= self.best.logit - _AS_GOOD)
-        shown = next(chain(plain, (hit for hit in good if hit.view.kind not in ONE_TERM_KINDS)), self.best)
+        lasting = (hit for hit in good if hit.view.kind not in ONE_TERM_KINDS and self._ends_as_well(hit))
+        shown = next(chain(plain, lasting), self.best)
         view, match = shown.view, shown.match
         rule = lift(view.transform, view.query, match) if view.transform else match
         return Cited(rule, title_of(index, shown.strand))

@@ -47,6 +47,14 @@ class View:
     def needed(self) -> int:
         return self.transform.needed(1) if self.transform else 1
 
+    def ignores_terms_from(self, start: int) -> bool:
+        if self.transform is None or self.kind not in ONE_TERM_KINDS:
+            return False
+        return (
+            self.transform.apply((*self.query[:start], *(term + 1 for term in self.query[start:])))
+            == self.terms
+        )
+
     def next_term(self, continuation: Terms) -> int | None:
         """The query's next term, if `continuation` follows the image."""
         if self.transform is None:

@@ -39,21 +39,21 @@ def find_departure(terms: Terms) -> Departure | None:
 def charged(candidate: Candidate, terms: Terms) -> Candidate:
     """It scores at most what it saves over stating the simple rule and listing the exceptions.
 
-    A rule with fitted unknowns has paid already, by an equation for each. But an eta quotient takes a new unknown
-    wherever it needs one, the last term included.
+    A rule with fitted unknowns has paid for its size by an equation for each, but only the exceptions test it.
+    An eta quotient takes a new unknown wherever it needs one, the last term included, so it has not paid.
     """
     evidence = candidate.evidence
     if (
         candidate.rule is None
-        or (evidence.get("unknowns") and candidate.family != "eta")
         or evidence.get("size", 0) <= SMALL_SIZE
         or len(terms) > LONGEST
         or not (departure := find_departure(terms))
     ):
         return candidate
-    listed = departure.parent.evidence.get("size", 0) + log2(len(terms)) + bits(*departure.excesses)
-    if (saved := listed - evidence["size"]) >= candidate.score:
+    most, spare = log2(len(terms)) + bits(*departure.excesses), len(departure.excesses)
+    if not evidence.get("unknowns") or candidate.family == "eta":
+        most, spare = most + departure.parent.evidence.get("size", 0) - evidence["size"], spare - 1
+        evidence = evidence | {"absorbed": sum(map(bool, departure.excesses))}
+    if most >= candidate.score:
         return candidate
-    absorbed = sum(map(bool, departure.excesses))
-    spare = min(evidence.get("spare", 0), len(departure.excesses) - 1)
-    return replace(candidate, score=saved, evidence=evidence | {"spare": spare, "absorbed": absorbed})
+    return replace(candidate, score=most, evidence=evidence | {"spare": min(evidence.get("spare", 0), spare)})

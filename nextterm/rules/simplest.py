@@ -17,10 +17,16 @@ PLAIN = {
     "triangle": 2,
     "holonomic": 2,
 }
+ELEMENTARY = ("polynomial", "quasipolynomial", "linear", "classic")
 LARGEST_SIZE = 45.0
 TRANSFORM_SIZE = 12.0
 AGREEING_TERMS = 4
 OBVIOUS = 15.0
+
+
+def is_elementary(candidate: Candidate) -> bool:
+    """A polynomial, a recurrence with constant coefficients or a classic, from the first term on."""
+    return candidate.family in ELEMENTARY and not candidate.evidence.get("skipped")
 
 
 def _is_plain(candidate: Candidate) -> bool:
