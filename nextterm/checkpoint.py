@@ -1,5 +1,7 @@
 """The checkpoint format: one `.npz` of plain arrays, with a JSON description inside. Nothing is pickled."""
 
+from __future__ import annotations
+
 import json
 import zipfile
 import zlib
@@ -35,7 +37,7 @@ class Checkpoint:
                 arrays = dict(stored)
             description = json.loads(arrays.pop("description").item())
             version, found = description["format"], description["kind"]
-        except zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError:
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError):
             raise InputError(f"{path}: damaged, or not a nextterm file") from None
         if version != FORMAT:
             raise InputError(f"{path}: has format {version}, and this nextterm reads format {FORMAT}")

@@ -52,7 +52,7 @@ def _identity(file: Path | IO[str] | None) -> tuple[int, int] | None:
     """The same for every name of a file or a folder. Pipes and devices have none, as they hold nothing to lose."""
     try:
         status = os.stat(file if isinstance(file, Path) else file.fileno()) if file else None
-    except OSError, ValueError:
+    except (OSError, ValueError):
         return None
     is_kept = status and (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
     return (status.st_dev, status.st_ino) if status and is_kept else None

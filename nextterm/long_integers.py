@@ -1,5 +1,7 @@
 """Terms may have more digits than the 4,300 that Python converts between integers and text by default."""
 
+from __future__ import annotations
+
 import sys
 import threading
 from contextlib import ContextDecorator

@@ -1,5 +1,7 @@
 """Progress and notes, on standard error so that standard output holds only results."""
 
+from __future__ import annotations
+
 import sys
 from typing import TYPE_CHECKING
 

@@ -4,6 +4,8 @@ An engine supplies the weights and the operations. `Stored` runs a checkpoint on
 runs new weights on Keras. A checkpoint holds the weights in the order in which a network asks for them.
 """
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any, Protocol
 

@@ -4,6 +4,8 @@ At each step the input is a set of facts and the target a set of right classes, 
 are time-major, (steps, rows, width), and padded at the end with zeros.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise

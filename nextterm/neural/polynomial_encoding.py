@@ -1,5 +1,7 @@
 """How the polynomial model reads and writes. Everything here re-spells text; none of it does arithmetic."""
 
+from __future__ import annotations
+
 import functools
 import re
 from collections.abc import Iterable, Sequence

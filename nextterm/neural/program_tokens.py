@@ -4,6 +4,8 @@ The atoms are the operations, `$`, the comma, the minus and the digits. A spelli
 instructions, their beginnings up to the comma, and their last operands.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,5 +1,7 @@
 """What an experiment chooses about a network. Nothing here needs Keras."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Protocol

@@ -1,5 +1,7 @@
 """A network as a Keras model, with new weights."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, Protocol
 

@@ -1,5 +1,7 @@
 """Trains a translator on pairs of token lists with the one loop, and decodes it with the one beam search."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict

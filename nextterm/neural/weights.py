@@ -1,5 +1,7 @@
 """A network's weights as checkpoint arrays. Large matrices are int8, with a scale for each column."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
