@@ -31,7 +31,7 @@ def write_b_file(path: Path, prediction: Prediction, given: Sequence[Number], co
     notes = [f"From a({step * (offset + len(given))}) on, the terms are conjectured: {explanation}"]
     if step < 0:
         notes.append("That rule's a(n) is this file's a(-n).")
-    if typo := prediction.suspect:
+    if typo := prediction.suspect or prediction.exception:
         notes.append(
             f"a({step * (offset + typo.position - 1)}) is kept as given, but may be a typo. "
             f"The conjectured terms assume {number(typo.expected)} there."
