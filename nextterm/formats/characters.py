@@ -27,7 +27,7 @@ _SAME = {
     ELLIPSIS: "\u22ef\u22ee\u22f1\u2025",
     "": "\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\N{SOFT HYPHEN}\x1a",
 }
-_TRANSLATION = {
+_TRANSLATION: dict[int, str | int] = {
     **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width forms
     **MINUS_SIGNS,
     **{ord(each): plain for plain, others in _SAME.items() for each in others},

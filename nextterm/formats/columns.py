@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from nextterm.core import InputError
 from nextterm.formats.characters import ELLIPSIS
-from nextterm.formats.numerals import Ratio, is_gap, is_round, ratio, refuse_word, unmarked
+from nextterm.formats.numerals import Ratio, are_round, is_gap, ratio, refuse_word, unmarked
 from nextterm.formats.question import Question
 from nextterm.formats.terms import plain_terms, quoted, refuse_count
 
@@ -14,7 +14,7 @@ def index_of(word: str) -> int | None:
     if len(word) < 19 and word.isascii() and word.isdigit():
         return int(word)
     try:
-        above, below = ratio(*unmarked([word], ".,")) if len(word) < 30 else (0, 0)
+        above, below = ratio(unmarked([word], ".,")[0]) if len(word) < 30 else (0, 0)
     except InputError:
         return None
     return above if below == 1 else None
@@ -51,7 +51,7 @@ def listed(words: Sequence[str], trusted: str = ",") -> Question:
     if (terms := plain_terms("\n".join(words))) and len(terms) == len(words):
         return Question(terms)
     words, ratios = unmarked(words, trusted), []
-    all_round = all(map(is_round, words))
+    all_round = are_round(words)
     for position, word in enumerate(words, 1):
         try:
             ratios.append(ratio(word, all_round))

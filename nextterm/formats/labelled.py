@@ -36,7 +36,7 @@ _SUMMARY = re.compile(r"total|sum|mean|average", re.IGNORECASE)
 class _Key(NamedTuple):
     start: int
     name: str  # the words before the index; those of the first key are among the title's
-    index: str
+    place: str
     value: str
 
 
@@ -68,7 +68,7 @@ def _triangle(pairs: list[tuple[str, str]], trusted: str) -> Question:
 
 
 def _by_index(keys: list[_Key], is_dictionary: bool, trusted: str) -> Question:
-    pairs = [(key.index, _value(key.value)) for key in keys]
+    pairs = [(key.place, _value(key.value)) for key in keys]
     for at in reversed(range(len(keys) - 1)):
         if not keys[at].value.strip(" "):
             pairs[at] = pairs[at][0], pairs[at + 1][1]  # as in a(0) = a(1) = 1

@@ -122,8 +122,10 @@ def _integer(digits: str) -> int:
     return int(digits)
 
 
-def is_round(word: str) -> bool:
-    return len(word.lower().partition("e")[0].replace(".", "").strip("+-0")) <= 1
+def are_round(words: Sequence[str]) -> bool:
+    """Whether each has one significant digit, and so many differ that none was rounded to look so."""
+    digits = (word.lower().partition("e")[0].replace(".", "").strip("+-0") for word in words)
+    return all(len(each) <= 1 for each in digits) and len(set(words) - {"0"}) > 2
 
 
 def _decimal(found: re.Match[str], all_round: bool) -> Fraction:
@@ -149,7 +151,7 @@ def _decimal(found: re.Match[str], all_round: bool) -> Fraction:
 
 
 def ratio(word: str, all_round: bool = False) -> Ratio:
-    """`all_round` tells that each term has one significant digit, so that none was rounded to look so.
+    """`all_round` is `are_round` of the column that the word stands in.
 
     >>> ratio("2/-4"), ratio("-1 1/2"), ratio("0.25"), ratio("1.5e3")
     ((-2, 4), (-3, 2), (1, 4), (1500, 1))

@@ -4,7 +4,7 @@ import math
 import numbers
 import operator
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice, pairwise, zip_longest
@@ -66,7 +66,8 @@ def _word(value: Any) -> str:
 def _items(given: Any) -> list[Any]:
     if (isinstance(given, Set) and not hasattr(given, "mapping")) or hasattr(given, "is_FiniteSet"):
         raise InputError("a set has no order; give sorted(terms), or a list")
-    if len(shape := getattr(given, "shape", ())) == 2 and shape[0] * shape[1] <= 4 * MAX_TERMS:
+    shape: Sequence[int] = getattr(given, "shape", ())
+    if len(shape) == 2 and shape[0] * shape[1] <= 4 * MAX_TERMS:
         return [[given[row, column] for column in range(shape[1])] for row in range(shape[0])]
     if not _is_list(given):
         raise InputError(f"{quoted(repr(given))} is no sequence; give a list of terms, a text or a Path")

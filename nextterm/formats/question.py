@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from nextterm.core import Number, Terms
-from nextterm.long_integers import quotient
+from nextterm.long_integers import any_digits, quotient
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Question:
     def given(self) -> list[Number]:
         return list(map(quotient, self.terms, self.denominators) if self.denominators else self.terms)
 
+    @any_digits
     def to_json(self) -> dict[str, int | str]:
         given = self.given
         return {

@@ -56,7 +56,7 @@ def parse_integer(text: str) -> int:
     from nextterm.formats.characters import tidy
     from nextterm.formats.numerals import ratio, unmarked
 
-    above, below = ratio(*unmarked([tidy(text).strip()]))
+    above, below = ratio(unmarked([tidy(text).strip()])[0])
     if above % below:
         raise InputError(f"{quoted(text)} is not an integer")
     return above // below

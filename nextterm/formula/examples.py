@@ -63,6 +63,8 @@ def _whole_if_possible(values: Sequence[float]) -> list[float]:
 
 def read_points(rows: Any, what: str = "input", width: int | None = None) -> list[Point]:
     """Points from a list of numbers, or of equally long lists of numbers."""
+    if isinstance(rows, set | frozenset):
+        raise InputError(f"the {what}s are a set, which has no order; give a list")
     if not _is_list(rows):
         raise InputError(f"the {what}s must be a list")
     points = []

@@ -337,6 +337,7 @@ REFUSED = {
     "1 1/2\n2 1/2\n3 1/2": "a mixed number, or two numbers",
     "1, 1.2E+21": "scientific notation",
     "[1] 3.628800e+06 1.307674e+12": "scientific notation",
+    "1 0 0 0 1e+08": "scientific notation",
     "11 101 1001 1e+07": "scientific notation",
     "1.0, 51090942171709440000.0": "too large to keep its last digits",
     "0.1, 0.2, 0.30000000000000004": "rounded float",

@@ -96,7 +96,7 @@ def test_commas_between_thousands():
         ("A000001 ,1,2,\nA000002 ,3,4,", "several sequences"),
         ('"Id","Sequence"\n1,"1,2"', "nextterm batch"),
         ("1" * 100_001, "limit of 100,000 digits"),
-        ("1," * 1_000_001, "limit of 1,000,000 terms"),
+        ("1," * 1_000_000 + "1", "limit of 1,000,000 terms"),
     ],
     ids=lambda text: text[:20],
 )

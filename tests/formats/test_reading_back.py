@@ -1,10 +1,11 @@
 """Any sequence, printed in any layout, is read back or refused, and never read as another."""
 
+import csv
 import json
 import random
 import textwrap
 from fractions import Fraction
-from itertools import accumulate, batched
+from itertools import accumulate, batched, islice
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from nextterm.core import InputError
 from nextterm.formats.pasted import parse_question
 from nextterm.formats.terms import parse_terms
+from nextterm.formats.text import read_lines
 
 
 def joined(terms, separator=", ", form="{}"):
@@ -209,6 +211,13 @@ def test_fractions(name):
 @pytest.mark.parametrize("name", ["commas", "spaces", "column", "wrapped", "julia", "latex"])
 def test_an_elision_is_never_joined_over(name):
     assert {result for result, _ in outcomes(elided(PLAIN_LISTS[name]), False, sequences(20))} == {"refused"}
+
+
+def test_real_rows_in_plain_layouts_are_not_refused(shared):
+    table = islice(csv.reader(read_lines(shared / "data" / "train.csv.gz")), 1, 201)
+    samples = [(terms, 1) for _, cell in table if len(terms := list(parse_terms(cell)[:20])) > 3]
+    for name, printer in (PLAIN_LISTS | PLAIN_PAIRS).items():
+        assert {result for result, _ in outcomes(printer, name in PLAIN_PAIRS, samples)} == {"read"}
 
 
 def test_a_cell_is_read_as_a_question_is():

@@ -1,6 +1,7 @@
 import pytest
 
 from nextterm.core import InputError
+from nextterm.formula.examples import Examples
 from nextterm.formula.table import read_table
 
 EXAMPLES = ([[1, 2], [2, 3], [3, 5]], [0.5, 1500, 1000000], ["x", "y"])
@@ -38,6 +39,11 @@ def test_numbers_as_people_write_them(read, text, encoding):
 def test_a_column_of_text_is_named_when_it_is_left_out(read, capsys):
     assert read("x,y,note\n1,2,good\n2,4,see 1").outputs == [2, 4]
     assert "left out the column 'note'" in capsys.readouterr().err
+
+
+def test_a_set_of_examples_has_no_order():
+    with pytest.raises(InputError, match="a set"):
+        Examples([1, 2, 3], {1, 8, 27})
 
 
 def test_three_decimals_are_decimals(read):
