@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from nextterm.cli._paths import INPUT_FILE
 from nextterm.core import InputError, Number
 from nextterm.files import STANDARD_STREAM, refuse_overwriting
 from nextterm.formula import Formula, find_formula
@@ -65,7 +66,7 @@ def _show(formula: Formula, points: list[Point], with_steps: bool) -> None:
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", required=False, type=INPUT_FILE)
 @click.option("-i", "--inputs", metavar="JSON", help="A list of numbers, or of lists of numbers.")
 @click.option("-o", "--outputs", metavar="JSON", help="A list of numbers, one for each input.")
 @click.option("--at", metavar="JSON", help="More inputs, at which to evaluate each formula.")
