@@ -83,7 +83,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/interfaces.py --out results/speed.md
 
 ship: $(INSTALLED)
-	$(BIN)/python -m nextterm.experiment.checkpoints ship $(NAMES)
+	$(BIN)/python -m nextterm.experiment.checkpoints ship $(NAMES) $(WORKSPACE)
 
 test: $(INSTALLED)
 	$(BIN)/ruff check .
