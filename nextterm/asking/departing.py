@@ -10,11 +10,21 @@ from nextterm.core import Terms
 from nextterm.rules.departures import find_departure
 from nextterm.rules.notation import number
 
-_LIKELY = 0.5
+_LIKELY, _UNCONFIRMED = 0.5, 0.45
 
 
-def _noted(predictions: Sequence[Prediction], departure: Departure) -> list[Prediction]:
-    return [replace(each, departure=departure) for each in predictions]
+def _noted(predictions: Sequence[Prediction], departure: Departure, terms: Terms) -> list[Prediction]:
+    """Slowly rising terms obey many recurrences for a while, so one term off their rule cannot confirm another."""
+    is_open = departure.position == len(terms) and terms[-3] < terms[-2] < terms[-1] <= 3 * terms[-2] // 2
+    doubted = (
+        replace(each, probability=min(each.probability, _UNCONFIRMED))
+        if is_open and not each.suspect and each.kind != "match"
+        else each
+        for each in predictions
+    )
+    return sorted(
+        (replace(each, departure=departure) for each in doubted), key=lambda each: -each.probability
+    )
 
 
 def with_near_miss(
@@ -44,7 +54,7 @@ def with_near_miss(
             for each in as_typed
         ]
     predictions = mixed(replace(by_rule, probability=by_rule.probability * share), as_typed, share)
-    return _noted(predictions, departure) if sum(odds) >= _LIKELY else predictions
+    return _noted(predictions, departure, miss.mended) if sum(odds) >= _LIKELY else predictions
 
 
 def with_departure(as_typed: list[Prediction], terms: Terms) -> list[Prediction]:
@@ -64,4 +74,4 @@ def with_departure(as_typed: list[Prediction], terms: Terms) -> list[Prediction]
     departure = Departure(
         len(terms) - count + 1, terms[-count:], tuple(own[:count]), rule.describe(offset), None
     )
-    return _noted(sorted(doubted, key=lambda each: -each.probability), departure)
+    return _noted(doubted, departure, terms)

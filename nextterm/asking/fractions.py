@@ -175,7 +175,9 @@ def _joined(above: Prediction, below: Prediction, count: int) -> Prediction:
     rules = (Quotient(above.rules[0], below.rules[0]),) if above.rules and below.rules else ()
     return replace(
         weaker,
-        next=rules[0].extend(count) if rules else [_reduced(quotient(above.next[0], below.next[0]))],
+        next=rules[0].extend(count)
+        if rules
+        else [_reduced(quotient(int(above.next[0]), int(below.next[0])))],
         probability=above.probability * below.probability,
         explanation=f"Numerators: {above.explanation}. Denominators: {below.explanation}",
         known_as=None,

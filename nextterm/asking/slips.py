@@ -20,12 +20,13 @@ _SIGN_LOST, _SIGN_GAINED = 0.2, 0.001
 
 _HAZARD, _MOST_HAZARD = 3.0, 0.12  # a real sequence first leaves its rule after k terms with chance 3/k^2
 _REAL_SIGN_CHANGE = 0.002
+_REAL_DIGIT_EDITS = 0.06  # as in reversals and remainders, which look like slips
 # Assumed: people stop computing a bounded count just where it first falls short of its parent, and then ask.
 _FALLING_SHORT = 4.0
 # That it then obeys the rule again, and again after that, by whether the rule's values repeat.
 _RETURNS = {False: (0.1, 0.75), True: (0.6, 0.8)}
 # Early departures are mostly from a rule that was a coincidence, and never return. So this bounds those that do.
-_LONE_EXCEPTIONS_A_TERM = {False: 0.0016, True: 0.008}
+_LONE_EXCEPTIONS_A_TERM = {False: 0.0013, True: 0.03}
 _HEAD = 40
 
 
@@ -39,7 +40,10 @@ def _shared_start(one: str, other: str) -> int:
     return [*map(str.__eq__, one, other), False].index(False)
 
 
-def _digits_chance(typed: str, meant: str) -> float:
+def _digits_chance(given: int, expected: int) -> float:
+    if given * expected < 0:
+        return 0.0
+    typed, meant = str(abs(given)), str(abs(expected))
     start = _shared_start(typed, meant)
     end = _shared_start(typed[start:][::-1], meant[start:][::-1])
     extra, missing = (text[start : len(text) - end] for text in (typed, meant))
@@ -55,7 +59,7 @@ def _digits_chance(typed: str, meant: str) -> float:
             is_doubled = start > 0 and typed[start - 1] == extra
             return (_SHARES["doubled"] * is_doubled + _SHARES["added"] / 10) / len(meant)
     # A wrong carry changes one place by 1 too, although more digits differ.
-    is_carry = re.fullmatch("-?10+", str(int(typed) - int(meant)))
+    is_carry = re.fullmatch("-?10+", str(given - expected))
     return _SHARES["changed"] / len(meant) / 4 if is_carry else 0.0
 
 
@@ -64,8 +68,7 @@ def slip_chance(given: int, expected: int, length: int) -> float:
     chance = _SHARES["miscalculated"] * _excess_chance(given - expected)
     if given == -expected:
         chance += _SIGN_LOST if expected < 0 else _SIGN_GAINED
-    elif given * expected >= 0:
-        chance += _digits_chance(str(abs(given)), str(abs(expected)))
+    chance += _digits_chance(given, expected)
     return min(_SLIPS_A_TERM, _SLIPS_A_QUESTION / length) * chance
 
 
@@ -86,5 +89,5 @@ def departure_chance(given: int, mended: Terms, at: int) -> float:
         hazard = min(hazard * return_chance(mended, 0), _LONE_EXCEPTIONS_A_TERM[repeats(mended)])
         hazard *= return_chance(mended, after) ** min(after - 1, 30)
     elif 0 < given < mended[at]:
-        hazard *= _FALLING_SHORT
-    return hazard * chance
+        chance *= _FALLING_SHORT
+    return hazard * (chance + _REAL_DIGIT_EDITS * _digits_chance(given, mended[at]))

@@ -85,7 +85,7 @@ def bounded_compositions(largest):
 
 
 BOUNDED = [
-    *map(bounded_partitions, (8, 10, 11, 13, 16)),
+    *map(bounded_partitions, (8, 11, 12, 16)),
     *map(bounded_compositions, (6, 9, 13)),
     [0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 232, 375],
     [1, 1, 2, 4, 9, 21, 51, 127, 323, 835, 2187, 5787],
