@@ -68,12 +68,16 @@ def _header(heading: list[str], rows: Rows) -> list[str] | None:
     return None
 
 
-def _one_line(line: str) -> Rows:
-    """As several rows if it holds pairs, as `1,1; 2,4; 3,9` does."""
-    rows, parts = cut([line := re.sub(r"--?>", ",", line)]), chunks(line)
-    if len(parts) > 2 and len(rows[0]) >= 2 * len(parts):
+def _rows(lines: list[str]) -> Rows:
+    """A row for each line, or for each pair if the lines hold several, as `1,1; 2,4; 3,9` does."""
+    if len(lines) == 1 and "," not in lines[0]:
+        lines = [re.sub(r"--?>", ",", lines[0])]
+    rows = cut(lines)
+    if not rows or len(rows[0]) < 4 or len(parts := chunks(" ".join(lines))) < 3:
+        return rows
+    if len(words := flat(rows)) >= 2 * len(parts):
         paired = cut(parts, tight=True)
-        if mostly_counts(_firsts(paired)) or not is_steady(rows[0]):
+        if mostly_counts(_firsts(paired)) or not is_steady(words):
             return paired
     return rows
 
@@ -82,7 +86,7 @@ def _bare(lines: list[str], heading: list[str], trusted: str, is_named: bool = F
     kaggle_row = len(lines) == 1 and re.fullmatch(r'"?(\w++)"?,"([^",]*+,[^"]*+)"', lines[0])
     if kaggle_row and not is_number(kaggle_row[2]):
         return replace(listed(_words(kaggle_row[2]), trusted), title=kaggle_row[1])
-    rows = _one_line(lines[0]) if len(lines) == 1 else cut(lines)
+    rows = _rows(lines)
     if names := _header(heading, rows):
         return from_table(names, rows, trusted)
     if len(rows) > 1 and all(len(row) == 2 and row[0][:1].isdigit() and is_text(row[0]) for row in rows):
@@ -92,6 +96,7 @@ def _bare(lines: list[str], heading: list[str], trusted: str, is_named: bool = F
     is_indexed = (ends[0] or is_named) and len(rows) > 1 and counts(_firsts(rows))
     # A spreadsheet ends every row with a separator, and a wrapped list all but the last.
     runs_on = (ends[0] and not (all(ends) and is_indexed)) or (is_named and {*map(len, rows[:1])} == {2})
+    runs_on &= len(rows) <= len(lines)
     if runs_on and is_indexed and len(rows) > 2 and {*map(len, rows)} == {2}:
         refuse_readings(lines[0], "two terms", "an index and a term", "put a list on one line")
     is_table = any(re.search(r"[\t,;|&]|\S  ", line) for line in lines[:2])
@@ -131,8 +136,9 @@ def _bracketed(text: str, trusted: str) -> Question:
     if "," not in inside and ";" not in inside:
         # NumPy wraps its lines, and MATLAB's are rows.
         rows = cut(lines, tight=True)
-        is_pairs = {*map(len, rows)} == {2} and counts(_firsts(rows))
-        return indexed(rows, trusted) if is_pairs else listed(flat(rows), trusted)
+        widths = {len(row) for row in rows if not is_gap(row[0])}
+        is_matrix = len(widths) == 1 and mostly_counts(_firsts(rows)) and (len(rows) > 2 or widths == {2})
+        return from_rows(rows, trusted=trusted) if is_matrix else listed(flat(rows), trusted)
     is_wrapped = ", " in inside or ",\n" in inside or len(lines[0]) >= _TERMINAL_WIDTH // 2
     if is_wrapped and (breaks := _breaks_between_digits(lines)):
         _refuse_break(*breaks[0])

@@ -1,5 +1,6 @@
 """A question out of a column of terms, alone or beside its indices."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -88,10 +89,13 @@ def indexed(pairs: Sequence[Sequence[str]], trusted: str = ",") -> Question:
     while end and (not pairs[end - 1][1] or is_gap(pairs[end - 1][1])):
         end -= 1
     indices = []
-    for word, term in pairs[:end]:
-        if is_gap(word) or is_gap(term):
+    for at, (word, term) in enumerate(pairs):
+        if at < end and (is_gap(word) or is_gap(term)):
             refuse_word(word if is_gap(word) else term)
-        if (index := index_of(word)) is None:
+        if (index := index_of(word)) is not None:
+            indices.append(index)
+        elif at < end or re.search("[0-9]", word):
             raise InputError(f"{quoted(word)} is not an index" if word else f"{quoted(term)} has no index")
-        indices.append(index)
-    return placed(listed([term for _, term in pairs[:end]], trusted), indices)
+    question = listed([term for _, term in pairs[:end]], trusted)
+    # What asks for a term further on has a mark. A bare number there may be a term that has lost its index.
+    return placed(question, indices[:end] if all(term for _, term in pairs[end:]) else indices)

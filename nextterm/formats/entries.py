@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nextterm.core import InputError
 
 _FIELD = re.compile(r"^[ \t]*%([A-Za-z])(?:[ \t]++(A[0-9]{6,7})\b)?(?:[ \t]++(.*))?$", re.MULTILINE)
+_LOOSE_TERMS = re.compile(r"^[ \t]*%[S-X][ \t].*+\s++[-,0-9]", re.MULTILINE)
 _PAGE_END_OF_TERMS = re.compile(r"\(\s*+list\s*+;")
 _PAGE_OFFSET = re.compile(r"^[ \t]*+OFFSET\s++(-?[0-9]{1,18}),", re.MULTILINE | re.IGNORECASE)
 _PAGE_TERMS = re.compile(r"\s*+-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+\s*+,?\s*+")
@@ -32,6 +33,8 @@ def _json(text: str) -> list[Entry]:
 
 def internal_entries(text: str) -> list[Entry]:
     """The entries of a text in the internal format, as a `.seq` file has it."""
+    if _LOOSE_TERMS.search(text):
+        raise InputError("a line of terms goes on below with no %T or %U; join the two")
     by_label: dict[str, dict[str, str]] = {}
     label = ""
     for key, stated, value in _FIELD.findall(text):
@@ -52,13 +55,19 @@ def internal_entries(text: str) -> list[Entry]:
     return entries
 
 
+def _goes_on(line: str, below: str) -> bool:
+    is_cut = bool(re.search("[0-9],$", line)) or below.lstrip().startswith(",")
+    return is_cut or ("," in line and bool(_PAGE_TERMS.fullmatch(line)))
+
+
 def _page(text: str) -> list[Entry]:
     """The terms are on the lines before "(list; graph; ...)" or before "OFFSET"."""
     offset, entries, start = _PAGE_OFFSET.search(text), [], 0
     for end in [*_PAGE_END_OF_TERMS.finditer(text)] or filter(None, [offset]):
         *above, last = text[start : end.start()].rstrip().split("\n")
         lines, start = [last], end.end()
-        while above and "," in above[-1] and _PAGE_TERMS.fullmatch(above[-1]):
+        above = [line.strip() for line in above if line.strip()]
+        while above and _goes_on(above[-1], lines[-1]):
             lines.append(above.pop())
         if last:
             entries.append(Entry("\n".join(lines[::-1]), int(offset[1]) if offset else None))

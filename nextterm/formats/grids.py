@@ -114,7 +114,9 @@ def _horizontal(above: Sequence[str], below: Sequence[str], is_table: bool, trus
         if not (is_table and len(above) - 1 == len(below) > 2):
             return None
         is_table = False
-    if not is_table or (is_rising and steps_of([above[-1], below[0]]) in ([1], [2])):
+    # Many sequences begin by counting, and go on much as they began.
+    goes_on = is_rising and steps_of([above[-1], below[0]]) in ([1], [2])
+    if not is_table or goes_on or 4 * steps_of(below).count(1) > 3 * len(below):
         refuse_readings(" ".join(above), "the first terms", "the indices of the row below", remedy)
     return indexed(list(zip(above, below)), trusted)
 

@@ -17,7 +17,8 @@ from nextterm.formats.titles import LETTER, refuse_terms_in
 
 _NAME = rf"{LETTER}(?:{LETTER}|_)*+(?:\({LETTER}\)|\[{LETTER}\])?"
 _KEY = re.compile(
-    r"(?<![0-9^*/])(?<![0-9]\.)(-?[0-9]{1,18}+)(?:st|nd|rd|th)?(?: term)?[\"')\]}]*+[ \t]*+(?:--?>|=>|:=|==?|:)"
+    r"(?<![0-9^*/])(?<![0-9]\.)(-?[0-9]{1,18}+)(?:st|nd|rd|th)?(?: term)?[\"')\]}]*+"
+    r"(?:\s*+(?=[-=])|[ \t]*+)(?:--?>|=>|:=|==?|:)"
     rf"(?:[ \t]*+{_NAME}[ ]?[=:])?"
     r"|^[(\[]?([0-9]{1,18}+)(?:[)\]]|\.(?![^\n]*[0-9]\.[ \n]))[ \t]++",
     re.MULTILINE,
@@ -30,6 +31,7 @@ _FIELD = re.compile(
 )
 _NAME_AFTER_VALUE = re.compile(rf"(?!(?<=[0-9.])[eE][-+]?[0-9])(?<![0-9]){LETTER}|#")
 _AROUND = " \t\n,;|\"'()[]{}"
+_NOT_ALIKE = "there are several sequences, or the terms are not all labelled alike; give one"
 _SUMMARY = re.compile(r"total|sum|mean|average", re.IGNORECASE)
 
 
@@ -94,15 +96,15 @@ def _keyed(text: str, trusted: str) -> Question | None:
     ):
         first -= 1
     heading, others, keys = text[: keys[first].start], keys[:first], keys[first:]
+    if any(is_number(_value(key.value)) for key in others) and is_number(_value(keys[0].value)):
+        raise InputError(_NOT_ALIKE)
     if len(keys) == 1:
         if not is_number(value := _value(keys[0].value)) or re.search("[, ]", value):
             return None
         if not heading.strip():
             refuse_readings(text, "an index and a term", "a range", "give the terms themselves")
-    elif not heading.strip(_AROUND + "_").lower().endswith(name) or any(
-        is_number(_value(k.value)) for k in others
-    ):
-        raise InputError("there are several sequences, or the terms are not all labelled alike; give one")
+    elif not heading.strip(_AROUND + "_").lower().endswith(name):
+        raise InputError(_NOT_ALIKE)
     if _TIMES.fullmatch(text):
         refuse_readings(text, "times of day", "indices and terms", "put a space after each index's colon")
     refuse_terms_in(heading.split("\n"))

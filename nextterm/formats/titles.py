@@ -98,7 +98,9 @@ def refuse_terms_in(heading: Sequence[str]) -> None:
             continue
         label, rest = split_label(line)
         is_list = re.search(rf"{_RUN}[,;\s]++{_NUMBER}\W*$|[0-9],$", rest or line) and line.count(",,") == 0
-        if re.search("[0-9]", rest) and (not label or is_list):
+        is_open = re.search(r"[(\[{][^)\]}]{0,99}[0-9]$", line[-200:])
+        has_terms = label.rstrip().endswith(":") and _only_terms(rest) and re.search(_RUN, rest)
+        if is_open or has_terms or (re.search("[0-9]", rest) and (not label or is_list)):
             refuse_readings(line, "a title", "hold terms", "end a title with a colon, or leave it out")
 
 
