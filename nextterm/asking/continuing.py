@@ -81,7 +81,7 @@ class _Batch(NamedTuple):
 def _batches(rule: Continuation, count: int, budget: Budget) -> Iterator[_Batch]:
     stream, left, number = stream_of(rule, count), int(budget.bits), 0
     while True:
-        terms, is_full, length = [], False, 1 + number // _BATCHES
+        terms, is_full, length = list[Any](), False, 1 + number // _BATCHES
         for term in islice(stream, length):
             left -= (size := term.bit_length() if type(term) is int else bits_in(term))
             if is_full := size > LARGEST_TERM_BITS or left < 0:

@@ -14,11 +14,8 @@ def _narrowest(values: np.ndarray, keeps_fractions: bool) -> np.ndarray:
     if all(isinstance(each, int) and abs(each) < 2**63 for each in values.flat):
         return values.astype(np.int64)
     exact = [each for each in values.flat if isinstance(each, int | Fraction)]
-    return (
-        values
-        if (exact and keeps_fractions) or any(abs(each) > 2**52 for each in exact)
-        else values.astype(float)
-    )
+    is_large = any(not -(2**52) <= each <= 2**52 for each in exact)
+    return values if (exact and keeps_fractions) or is_large else values.astype(float)
 
 
 def over_arrays(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:

@@ -198,7 +198,7 @@ class Findings:
     def _needs_floats(self, expression: Expression) -> bool:
         """Such as floor(log(x)/log(10)), which is 2 at 1000 in floats alone."""
         points = (
-            point
+            tuple(map(int, point))
             for point in self.examples.points[:CHECKED_EXACTLY]
             if all(isinstance(x, int) for x in point)
         )

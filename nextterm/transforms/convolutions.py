@@ -185,7 +185,9 @@ class InverseEuler(Convolution):
     """From coefficients to the exponents of their product. Chain it after Drop(1) to skip a leading 1."""
 
     forward, backward = staticmethod(_inverse_euler), staticmethod(_euler)
-    far_backward = staticmethod(_euler_series)
+
+    def far_backward(self, image: Sequence[int]) -> Iterable[int]:
+        return _euler_series(image)
 
     def describe(self, offset: int = 0) -> str:
         return f"Product_{{k>=1}} 1/(1-x^k)^b(k) = 1 + Sum_{{n>=1}} {self._original(offset, 'n')}*x^n"

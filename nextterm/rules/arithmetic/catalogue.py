@@ -184,7 +184,7 @@ class _Values:
                 return map(self.of_function(function), self.of_part(argument)[first:])
             case Operation("%", left, right):
                 pairs = zip(self.of_part(left)[first:], self.of_part(right)[first:])
-                return (None if value is None else value % modulus for value, modulus in pairs)
+                return (None if value is None or not modulus else value % modulus for value, modulus in pairs)
         return self.of_part(expression)[first:]
 
     def of(self, expression: Expression) -> list[int | None]:
@@ -202,9 +202,10 @@ class _Values:
             else self.of(each)[self.window.start - 1 :]
             for each in expressions
         ]
-        digests = digest([value or 0 for values in table for value in values])
+        residues, logarithms = digest([value or 0 for values in table for value in values])
         known = np.array([None not in values for values in table])
-        return fingerprints(*(each.reshape(len(table), -1) for each in digests), self.window) * known
+        shape = (len(table), len(self.window))
+        return fingerprints(residues.reshape(shape), logarithms.reshape(shape), self.window) * known
 
 
 def _or_none(compute: Callable[[int], int], n: int | None) -> int | None:
