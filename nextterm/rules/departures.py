@@ -15,6 +15,7 @@ from nextterm.rules.evidence import bits
 FEWEST_FOLLOWED = 5
 MOST_EXCEPTIONS = 3
 LONGEST = 400
+_FEW_SPARE = 4
 LEAST_SCORE = 8.0  # of the simple rule, on the terms that follow it
 SMALL_SIZE = 10.0  # a formula no longer than this cannot hold a simple rule and an exception
 
@@ -36,6 +37,12 @@ def find_departure(terms: Terms) -> Departure | None:
     return None
 
 
+def _hides_unknowns(candidate: Candidate) -> bool:
+    """A polynomial's size leaves out its coefficients, and one of high degree follows any rule for a while."""
+    evidence = candidate.evidence
+    return evidence.get("unknowns") == 0 and candidate.family != "linear" and evidence["spare"] <= _FEW_SPARE
+
+
 def charged(candidate: Candidate, terms: Terms) -> Candidate:
     """It scores at most what it saves over stating the simple rule and listing the exceptions.
 
@@ -43,15 +50,16 @@ def charged(candidate: Candidate, terms: Terms) -> Candidate:
     An eta quotient takes a new unknown wherever it needs one, the last term included, so it has not paid.
     """
     evidence = candidate.evidence
+    is_small = evidence.get("size", 0) <= SMALL_SIZE
     if (
         candidate.rule is None
-        or evidence.get("size", 0) <= SMALL_SIZE
+        or (is_small and not _hides_unknowns(candidate))
         or len(terms) > LONGEST
         or not (departure := find_departure(terms))
     ):
         return candidate
     most, spare = log2(len(terms)) + bits(*departure.excesses), len(departure.excesses)
-    if not evidence.get("unknowns") or candidate.family == "eta":
+    if not is_small and (not evidence.get("unknowns") or candidate.family == "eta"):
         most, spare = most + departure.parent.evidence.get("size", 0) - evidence["size"], spare - 1
         evidence = evidence | {"absorbed": sum(map(bool, departure.excesses))}
     if most >= candidate.score:
