@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from decimal import Decimal
-from itertools import islice, pairwise, zip_longest
+from itertools import count, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,13 @@ def _float(value: Any) -> str:
     if is_narrow and len(str(value).strip("-0.")) > 6 and Decimal(str(value)) != float(value):
         raise InputError(f"{value} has the digits of a rounded float; give the exact fraction")
     return str(int(value)) if value == int(value) else str(value)
+
+
+def _term(place: int, value: Any) -> str:
+    try:
+        return ELLIPSIS if value is ... else _word(value)
+    except InputError as error:
+        raise InputError(f"term {place}: {error}") from None
 
 
 def _word(value: Any) -> str:
@@ -84,7 +91,6 @@ def _list(given: Any) -> Question:
     # Writing large integers out and reading them again would take longer than most predictions.
     if items and all(type(item) is int and item.bit_length() <= 3 * MAX_DIGITS for item in items):
         return Question(tuple(items))
-    from nextterm.formats.characters import ELLIPSIS
     from nextterm.formats.columns import listed
     from nextterm.formats.grids import from_nested
 
@@ -103,9 +109,7 @@ def _list(given: Any) -> Question:
     if items and all(isinstance(item, str) and item.endswith("\n") for item in items[:-1] or [0]):
         return parse_question("".join(map(str, items)))
     is_text = any(isinstance(item, str) for item in items)
-    return listed(
-        [_word(item) if item is not ... else ELLIPSIS for item in items], "," if is_text else _PRINTED
-    )
+    return listed(list(map(_term, count(1), items)), "," if is_text else _PRINTED)
 
 
 def _columns(columns: Mapping[Any, Any]) -> Question:

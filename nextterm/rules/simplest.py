@@ -22,6 +22,7 @@ LARGEST_SIZE = 45.0
 TRANSFORM_SIZE = 12.0
 AGREEING_TERMS = 4
 OBVIOUS = 15.0
+BARE_NAME_SIZE = 8.0  # a well-known classic, with no factor or constant
 
 
 def is_elementary(candidate: Candidate) -> bool:
@@ -41,7 +42,10 @@ def _is_plain(candidate: Candidate) -> bool:
 
 def is_obvious(candidate: Candidate) -> bool:
     """Well supported, and so simple that no costlier family would explain the terms better."""
-    is_named = candidate.family == "classic" and not candidate.evidence.get("skipped")
+    evidence = candidate.evidence
+    is_named = (
+        candidate.family == "classic" and evidence["size"] < BARE_NAME_SIZE and not evidence.get("skipped")
+    )
     is_short = candidate.family in ("polynomial", "linear") and _is_plain(candidate)
     return candidate.score >= OBVIOUS and (is_named or is_short)
 

@@ -48,8 +48,8 @@ def test_the_first_formula_holds_at_other_points_as_python(width, function):
     assert best.exact and best.error == 0 and best.warning is None
     for point in points[14:]:
         due = function(*point)
-        assert best(*point) == python(best.formula, **dict(zip("xyz", point)))
-        assert best(*point) == (due if isinstance(due, int) else pytest.approx(due, rel=1e-9))
+        for value in (best(*point), python(best.formula, **dict(zip("xyz", point)))):
+            assert value == (due if isinstance(due, int) else pytest.approx(due, rel=1e-9))
 
 
 def test_constants_are_solved_for_and_never_rounded_into_place():
