@@ -69,6 +69,8 @@ class Split:
             if len(further) < count or tuple(further[: len(rest)]) != rest[:count]:
                 self.wasted += len(further)
                 return None
-        evidence = candidate.evidence | {"spare": candidate.evidence.get("spare", 0) + len(rest)}
+        evidence = candidate.evidence | {
+            "spare": candidate.evidence.get("spare", 0) + len(rest) - rest.count(0)
+        }
         score = candidate.score + max(information(rest[:PART]), BITS_A_CHECKED_TERM * len(rest[:PART]))
         return Candidate(further[-1], candidate.family, score, evidence, Checked(candidate.rule, len(rest)))

@@ -206,8 +206,9 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
             size = sum(case.cost for r in counted if (case := cases[r]))
             score = sum(surprises(terms)[place] for place in places) - size - SEARCH_COST
             if score > -SEARCH_COST:
+                spare = sum(terms[place] != 0 for place in places)
                 yield from propose(
-                    Regular(base, cases, start, terms), "regular", score, spare=len(places), size=size
+                    Regular(base, cases, start, terms), "regular", score, spare=spare, size=size
                 )
             if None not in cases and score > 20:
                 return
