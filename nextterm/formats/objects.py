@@ -42,7 +42,7 @@ def _float(value: Any) -> str:
 
 def _term(place: int, value: Any) -> str:
     try:
-        return ELLIPSIS if value is ... else _word(value)
+        return "\N{HORIZONTAL ELLIPSIS}" if value is ... else _word(value)
     except InputError as error:
         raise InputError(f"term {place}: {error}") from None
 
