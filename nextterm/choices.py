@@ -37,7 +37,8 @@ class Reason(NamedTuple):
 def _is_match(evidence: dict[str, float], score: float) -> bool:
     """A known sequence that contradicts one of the latest terms is no match."""
     missed = evidence["match_unexplained"]
-    return not missed or (evidence["match_length"] >= _LATEST and (missed == 1 or score > 0))
+    ends_well = evidence["match_length"] >= _LATEST and "match_left" not in evidence
+    return not missed or (ends_well and (missed == 1 or score > 0))
 
 
 def _weigh(method: str, candidate: Candidate, probability: float) -> tuple[int, Kind]:

@@ -12,7 +12,7 @@ from nextterm.files import stamp, user_index
 from nextterm.methods import INDEXED, STAGES, load_method
 from nextterm.ranking.chance import allow_for_chance
 from nextterm.ranking.features import Merged
-from nextterm.ranking.plain import may_be_displaced, restored
+from nextterm.ranking.matches import doubting_left, may_be_displaced, restored
 from nextterm.ranking.ranker import Ranked, mode, shipped_ranker
 from nextterm.ranking.table import CandidateTable
 
@@ -28,10 +28,8 @@ def _choices(terms: Terms, proposals: Proposals, ranked: list[Ranked]) -> list[C
     for method, candidates in proposals.items():
         for candidate in candidates:
             backing.setdefault(candidate.value, []).append((method, candidate))
-    choices = [
-        Choice(value, probability, backing[value])
-        for value, probability in allow_for_chance(terms, proposals, ranked)
-    ]
+    ranked = allow_for_chance(terms, proposals, doubting_left(proposals, ranked))
+    choices = [Choice(value, probability, backing[value]) for value, probability in ranked]
     return choices or [Choice(mode(terms), 0.0, [])]
 
 
@@ -47,10 +45,9 @@ def rank(rows: Sequence[Terms], proposals: Sequence[Proposals]) -> list[list[Cho
     ranked = _ranked(rows, proposals, proposals[0])
     if again := [at for at, each in enumerate(proposals) if may_be_displaced(each, ranked[at])]:
         others = [method for method in proposals[0] if method != "lookup"]
-        for at, alone in zip(
-            again, _ranked([rows[at] for at in again], [proposals[at] for at in again], others)
-        ):
-            ranked[at] = restored(ranked[at], alone[0], proposals[at]["rules"])
+        alone = _ranked([rows[at] for at in again], [proposals[at] for at in again], others)
+        for at, (first, *_) in zip(again, alone):
+            ranked[at] = restored(ranked[at], first, proposals[at]["rules"])
     return list(map(_choices, rows, proposals, ranked))
 
 

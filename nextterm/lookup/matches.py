@@ -10,6 +10,7 @@ from nextterm.lookup.tokens import WINDOW
 from nextterm.transforms.base import exact_quotient, shifted, until_none
 
 LATEST_TERMS = 4
+_FEWEST_SHARED = 5
 
 
 @dataclass(slots=True)
@@ -47,6 +48,13 @@ class Match(Rule):
         pairs = zip(reversed(self.terms), self.source[self.place - 1 :: -1])
         return [divisor * term == factor * known + shift for term, known in pairs]
 
+    def left_after(self) -> int:
+        """If the terms go with the source for long and then leave it for good, those before that; or else 0."""
+        agreements = self.agreements()
+        is_long = sum(agreements) >= max(_FEWEST_SHARED, len(self.terms) / 3)
+        has_left = is_long and not agreements[0] and agreements == sorted(agreements)
+        return len(self.terms) - agreements.count(False) if has_left else 0
+
     def extend(self, count: int) -> list[int]:
         mapped = [self.factor * known + self.shift for known in self.source[self.place : self.place + count]]
         return (
@@ -60,7 +68,7 @@ class Match(Rule):
             extent = f"all {given} terms"
         elif length >= min(4, sum(agreements)):
             extent = f"the last {length} of {given} terms"
-        elif len(agreements) == given and agreements == sorted(agreements):
+        elif self.left_after() == sum(agreements):
             extent = f"only the first {sum(agreements)} of {given} terms"
         else:
             extent = f"{sum(agreements)} of {given} terms"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,6 @@ _MOST_VALUES = 12
 # Hits this far below the best one, in nats, are not worth confirming.
 _HOPELESS = 9.0
 _ROWS_AT_ONCE = 48
-_FEWEST_SHARED = 5
 _LENGTH = FEATURES.index("length")
 
 
@@ -106,18 +106,13 @@ class Proposer:
 
     def _followed(self, hits: RowHits) -> int:
         """If the row opens as a known sequence does and then leaves it for good, the terms that they share."""
-        shared = [0]
-        for number in np.flatnonzero(
-            (hits.kinds == KIND_NUMBERS["direct"]) & ~hits.features[:, _LENGTH].astype(bool)
-        ):
-            view, strand, place, matcher = hits.hits[number]
-            if matcher is Match and -1 <= place - len(view.terms) <= 3:
-                agreements = Match(view.terms, self._strand_terms(strand), place).agreements()
-                if agreements == sorted(agreements) and sum(agreements) >= max(
-                    _FEWEST_SHARED, len(agreements) / 3
-                ):
-                    shared.append(len(view.terms) - agreements.count(False))
-        return max(shared)
+        ends_apart = (hits.kinds == KIND_NUMBERS["direct"]) & (hits.features[:, _LENGTH] == 0)
+        shared = (
+            Match(view.terms, self._strand_terms(strand), place).left_after()
+            for view, strand, place, matcher in compress(hits.hits, ends_apart)
+            if matcher is Match and -1 <= place - len(view.terms) <= 3
+        )
+        return max(shared, default=0)
 
     def supports(self, hits: RowHits) -> list[Support]:
         """The values of the best hits, each with the hits that give it.

@@ -97,6 +97,9 @@ class Support:
             "match_openings": openings.count(self.value),
             "match_rival_openings": len(openings) - openings.count(self.value),
         }
+        direct = (hit.match for hit in self.hits if hit.view.kind == "direct")
+        if self.length < len(view.terms) and any(match.left_after() for match in direct):
+            evidence["match_left"] = 1
         return Candidate(self.value, family, score, evidence, self._rule(index, openings))
 
 

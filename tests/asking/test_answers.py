@@ -16,7 +16,7 @@ from nextterm.choices import Choice
 from nextterm.core import Candidate
 from nextterm.files import user_index
 from nextterm.lookup import Known, build_index
-from nextterm.ranking.plain import restored
+from nextterm.ranking.matches import restored
 from nextterm.ranking.ranker import Ranked
 from nextterm.rules.engine import find_rules
 
@@ -147,6 +147,14 @@ def test_zero_equals_zero_is_not_spare():
     assert [each.evidence["spare"] for each in find_rules(spaced) if each.family == "linear"] == [1]
     best = ask("2,0,5/2,0,13/7,0,7/11,0,97/13,0,11/17,0,79/3,0,46/19,0,68/23,0")[0]
     assert (best.kind, best.probability < 0.3) == ("guess", True)
+
+
+def test_a_known_sequence_that_the_terms_have_left_is_doubted():
+    known = tuple(accumulate(random.Random(4).sample(range(1000), 16), lambda total, each: 3 * total + each))
+    build_index(user_index(), [Known("A000055", known)])
+    followed = next(each for each in ask([*known[:12], known[12] - 1]) if each.next == [known[13]])
+    assert (followed.kind, followed.probability <= 0.2) == ("guess", True)
+    assert "only the first 12 of 13 terms" in followed.explanation
 
 
 def test_a_match_that_ignores_the_latest_terms_is_no_match():
