@@ -23,7 +23,7 @@ BEYOND_DOUBT = 60.0  # a score that ends the search
 LAST_PLAIN_ORDER = 20  # families up to here run until a self-contained formula is beyond doubt
 FEW_TERMS = 20  # so few seldom get beyond doubt; below full effort, an obvious rule ends their search
 MOST_VALUES = 12
-_CONSTANTS = "ORDER|ALWAYS|AFTER_TRANSFORMS|READS_TAIL"
+_CONSTANTS = ("ORDER", "ALWAYS", "AFTER_TRANSFORMS", "READS_TAIL")
 
 
 class FamilyFault(RuntimeWarning):
@@ -48,8 +48,9 @@ def _contents(name: str) -> dict[str, Any]:
     """
     module, path = f"{families.__name__}.{name}", Path(families.__file__).with_name(f"{name}.py")
     source = path.read_text(encoding="utf-8") if path.is_file() else ""
-    constants = re.findall(rf"^({_CONSTANTS}) = (\d+|True|False)\s*(?:#.*)?$", source, re.MULTILINE)
-    if "\ndef guess(" not in source or len(constants) < len(re.findall(rf"\b(?:{_CONSTANTS})\b", source)):
+    constants = re.findall(rf"\n({'|'.join(_CONSTANTS)}) = (\d+|True|False) *(?:#.*)?(?=\n)", source)
+    mentions = sum(part[-1:] != "_" for key in _CONSTANTS for part in source.split(key)[:-1])
+    if "\ndef guess(" not in source or len(constants) < mentions:
         return vars(importlib.import_module(module))
     imported = cache(lambda: importlib.import_module(module))
     values = {key: literal_eval(value) for key, value in constants}
@@ -61,7 +62,7 @@ def all_families() -> tuple[Family, ...]:
     found = []
     for entry in pkgutil.iter_modules(families.__path__):
         if "guess" in (module := _contents(entry.name)):
-            flags = (module.get(name, False) for name in ("ALWAYS", "AFTER_TRANSFORMS", "READS_TAIL"))
+            flags = (module.get(name, False) for name in _CONSTANTS[1:])
             found.append(Family(entry.name, module["guess"], module.get("ORDER", 50), *flags))
     return tuple(sorted(found, key=lambda family: (family.order, family.name)))
 

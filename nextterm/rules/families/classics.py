@@ -1,5 +1,6 @@
 """A classic, from any of its first indices on, up to an affine map: a(n) = (p*c(n+s) + q)/r."""
 
+from bisect import insort
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -79,11 +80,17 @@ def guess(terms: Terms, effort: Effort) -> Iterator[Candidate]:
     )
     if len(terms) < 4 or other is None:
         return
-    options = []
-    for classic, shift in _matches(compared, first, base, other):
-        start = classic.offset + shift
-        if shift + other >= 0 and start + base <= classic.reach:
-            expression, cost = _affine_image(classic.name, start, terms, base, other)
-            options.append((named(classic.name).cost + cost + bits(shift) - 1, start, expression))
-    for cost, start, expression in sorted(options, key=lambda option: option[0])[:MOST_FITS]:
+    matches = [
+        (named(classic.name).cost + bits(shift) - 1, at, classic.name, classic.offset + shift)
+        for at, (classic, shift) in enumerate(_matches(compared, first, base, other))
+        if shift + other >= 0 and classic.offset + shift + base <= classic.reach
+    ]
+    options: list[tuple[float, int, int, Expression]] = []
+    for least_cost, at, name, start in sorted(matches):
+        # A few terms match many classics, whose own terms are costly.
+        if len(options) >= MOST_FITS and least_cost > options[MOST_FITS - 1][0]:
+            break
+        expression, cost = _affine_image(name, start, terms, base, other)
+        insort(options, (least_cost + cost, at, start, expression))
+    for cost, _, start, expression in options[:MOST_FITS]:
         yield from (each for each in fit(expression, start, terms, "classic", cost) if each.score > -4)
