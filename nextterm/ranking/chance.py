@@ -13,7 +13,7 @@ from nextterm.core import Candidate, Terms
 from nextterm.ranking.ranker import Ranked
 from nextterm.rules.simplest import is_elementary
 
-_LATEST, _FEWEST, _MOST_SYMBOLS = 120, 6, 12
+_LATEST, _FEWEST, _MOST_SYMBOLS, _TIMES_EACH = 120, 6, 12, 4
 _CONTEXTS = (*((lag,) for lag in range(1, 7)), (1, 2), (1, 2, 3))  # lags that may foretell a symbol
 _INDEX_BITS = 20.0  # an index holds nearly every run of symbols with this much information
 _OPENING_BITS = 12.0  # and a sequence that opens with nearly every such run
@@ -73,7 +73,7 @@ def allow_for_chance(
         return ranked
     symbols, base = _symbols(terms[-_LATEST:])
     counts, (first, stated) = Counter(symbols), ranked[0]
-    if not 2 <= len(counts) <= min(_MOST_SYMBOLS, 0.7 * len(symbols)):
+    if not 2 <= len(counts) <= min(_MOST_SYMBOLS, len(symbols) / _TIMES_EACH):
         return ranked
     chances = {base + each: (count + 2) / (len(symbols) + 2 * len(counts)) for each, count in counts.items()}
     chance = chances.get(first, 1 / len(symbols))

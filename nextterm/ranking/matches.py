@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from nextterm.core import Candidate
 from nextterm.ranking.ranker import Ranked
+from nextterm.rules.departures import SMALL_SIZE
 from nextterm.rules.simplest import is_elementary
 
 _SURE, _LIKELY = 0.9, 0.3
@@ -17,7 +18,8 @@ _OWN_EVIDENCE = 8.0  # bits
 
 
 def _plain_values(rules: Iterable[Candidate]) -> set[int]:
-    return {each.value for each in rules if is_elementary(each) and each.evidence["spare"] >= 2}
+    short = (each for each in rules if is_elementary(each) and each.evidence["size"] <= SMALL_SIZE)
+    return {each.value for each in short if each.evidence["spare"] >= 2}
 
 
 def may_be_displaced(proposals: Mapping[str, Sequence[Candidate]], ranked: list[Ranked]) -> bool:
