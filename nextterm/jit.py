@@ -33,9 +33,12 @@ event.register("numba:compile", _Announcer())
 class _Forgiving(caching.FunctionCache):
     """Numba's own cache fails on a damaged file or a full disk. Here either costs only a compilation."""
 
+    allocates = True
+
     def load_overload(self, *args: Any) -> Any:
         try:
-            return super().load_overload(*args)
+            # Numba first imports all that it could compile, in 0.25 s. Code that allocates nothing needs none of it.
+            return super().load_overload(*args) if self.allocates else self._load_overload(*args)
         except Exception:  # unpickling raises many kinds
             with suppress(OSError):
                 self.flush()
@@ -49,7 +52,7 @@ class _Forgiving(caching.FunctionCache):
 @functools.cache
 def _cache_folder(*packages: Path) -> Path:
     # Numba watches only a function's own file, and misses a change to a helper beside it.
-    name = "_".join(["compiled", *packages[0].parts[-2:]])
+    name = "_".join(["compiled", *(part for package in packages for part in package.parts[-2:])])
     return cache.entry(name, cache.sources(*packages), bytes(packages[0]), numba.__version__.encode())
 
 
@@ -64,5 +67,6 @@ def jit[Function: Callable[..., Any]](
         users_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         with suppress(RuntimeError):  # it finds no place to write
             compiled._cache = _Forgiving(function)
+            compiled._cache.allocates = options.get("_nrt", True)
         config.CACHE_DIR = users_folder
     return compiled

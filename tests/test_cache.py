@@ -103,12 +103,14 @@ def test_damaged_compiled_code_or_a_full_disk_costs_only_a_compilation(tmp_path)
     (tmp_path / "package").mkdir()
     (tmp_path / "package/kernel.py").write_text("def double(n):\n    return 2 * n\n")
     script = f"""if True:
-        import pathlib, resource, signal, sys
+        import json, pathlib, resource, signal, sys
         sys.path.insert(0, "package")
         from kernel import double
-        from nextterm.jit import jit
+        from nextterm.jit import _cache_folder, jit
 
         def is_loaded():
+            _cache_folder.cache_clear()
+            jit(double, callees=(json,))  # an entry beside it, which must not displace it
             compiled = jit(double)
             assert compiled(21) == 42
             return bool(compiled.stats.cache_hits)
