@@ -13,18 +13,22 @@ from nextterm.rules.notation import number
 _LIKELY, _UNCONFIRMED = 0.5, 0.45
 
 
+def _is_unconfirmed(prediction: Prediction, terms: Terms) -> bool:
+    """Whether one last term off the rule is too little to speak for it.
+
+    Slowly rising terms obey many recurrences for a while, and several known sequences may leave a parent alike.
+    """
+    if prediction.kind == "match":
+        return prediction.evidence["match_rival_openings"] > prediction.evidence["match_openings"]
+    return not prediction.suspect and terms[-3] < terms[-2] < terms[-1] <= 3 * terms[-2] // 2
+
+
 def _noted(predictions: Sequence[Prediction], departure: Departure, terms: Terms) -> list[Prediction]:
-    """Slowly rising terms obey many recurrences for a while, so one term off their rule cannot confirm another."""
-    is_open = departure.position == len(terms) and terms[-3] < terms[-2] < terms[-1] <= 3 * terms[-2] // 2
-    doubted = (
-        replace(each, probability=min(each.probability, _UNCONFIRMED))
-        if is_open and not each.suspect and each.kind != "match"
-        else each
-        for each in predictions
-    )
-    return sorted(
-        (replace(each, departure=departure) for each in doubted), key=lambda each: -each.probability
-    )
+    noted = []
+    for each in predictions:
+        most = _UNCONFIRMED if departure.position == len(terms) and _is_unconfirmed(each, terms) else 1
+        noted.append(replace(each, departure=departure, probability=min(each.probability, most)))
+    return sorted(noted, key=lambda each: -each.probability)
 
 
 def with_near_miss(

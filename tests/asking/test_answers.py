@@ -110,6 +110,13 @@ def test_a_departure_is_described_and_both_readings_are_offered(nextterm):
     assert "typo" not in out
 
 
+def test_known_sequences_that_leave_a_parent_alike_leave_the_answer_in_doubt():
+    terms = (*CATALAN[:8], 1429)
+    build_index(user_index(), [Known(f"bound {n}", (*terms, 4846 + n, 16000)) for n in range(3)])
+    best = ask(terms)[0]
+    assert (best.probability < 0.5, best.departure.expected) == (True, (1430,))
+
+
 def test_several_last_terms_that_leave_the_rule_are_described(nextterm):
     out = nextterm(*FACTORIALS[:8], 40319, 362815, "--methods", NO_NETWORKS)[1]
     assert "up to a(7), and then is 1 less, 65 less." in out
