@@ -1,4 +1,4 @@
-"""The ranker: the only source of probabilities."""
+"""The ranker: the source of the probabilities of integers."""
 
 from collections import Counter
 from collections.abc import Collection
