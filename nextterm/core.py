@@ -1,9 +1,11 @@
 """The three ideas that everything else is written in: methods, candidates and rules."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import takewhile
+from operator import eq
 from typing import Literal, Protocol
 
 from nextterm.long_integers import with_any_digits
@@ -12,6 +14,15 @@ Terms = tuple[int, ...]
 Number = int | Fraction
 Effort = Literal["quick", "normal", "full"]
 Language = Literal["python", "pari", "loda"]
+
+
+def shared_start(one: Iterable[object], other: Iterable[object]) -> int:
+    """For how many items the two agree from the beginning on.
+
+    >>> shared_start((1, 2, 4, 8), (1, 2, 4, 7, 11))
+    3
+    """
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 class InputError(ValueError):

@@ -11,7 +11,7 @@ from nextterm.core import Candidate, Effort, InputError, Terms
 from nextterm.formats.question import Question
 from nextterm.formats.terms import MAX_TERMS
 from nextterm.predictor import predict_in_stages
-from nextterm.rules.simplest import is_elementary
+from nextterm.rules.simplest import is_elementary, is_obvious
 
 _SETTLED = 0.8  # a typo or a recurrence over the rationals this likely spares the later stages
 
@@ -22,8 +22,11 @@ Revision = Callable[
 
 def _is_obvious(first: Choice, length: int) -> bool:
     """A plain rule with half of the terms to spare leaves no room for a typo, or for a simpler rule in fractions."""
-    _, kind, candidate = first.reasons[0]
-    return kind == "rule" and is_elementary(candidate) and 2 * candidate.evidence["spare"] >= length
+    return any(
+        kind == "rule" and is_elementary(candidate) and 2 * candidate.evidence["spare"] >= length
+        for at, (_, kind, candidate) in enumerate(first.reasons)
+        if at == 0 or is_obvious(candidate)
+    )
 
 
 def _is_known(first: Choice, length: int) -> bool:

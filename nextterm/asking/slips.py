@@ -5,7 +5,7 @@ The figures for real sequences are those of `benchmarks/answers.py departures`. 
 
 import re
 
-from nextterm.core import Terms
+from nextterm.core import Terms, shared_start
 
 _SLIPS_A_TERM, _SLIPS_A_QUESTION = 0.02, 0.2  # long lists are pasted, not typed
 _SHARES = {
@@ -36,16 +36,12 @@ def _excess_chance(excess: int) -> float:
     return 0.25 / size / 2**size
 
 
-def _shared_start(one: str, other: str) -> int:
-    return [*map(str.__eq__, one, other), False].index(False)
-
-
 def _digits_chance(given: int, expected: int) -> float:
     if given * expected < 0:
         return 0.0
     typed, meant = str(abs(given)), str(abs(expected))
-    start = _shared_start(typed, meant)
-    end = _shared_start(typed[start:][::-1], meant[start:][::-1])
+    start = shared_start(typed, meant)
+    end = shared_start(typed[start:][::-1], meant[start:][::-1])
     extra, missing = (text[start : len(text) - end] for text in (typed, meant))
     match len(extra), len(missing):
         case 1, 1:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from operator import eq
-from os.path import commonprefix
 
+from nextterm.core import shared_start
 from nextterm.lookup.index import digest
 
 Entry = tuple[str, bytes]  # a label and a text of terms
@@ -22,7 +22,7 @@ def _one_starts_the_other(first: bytes, second: bytes) -> bool:
 def _resemble(first: bytes, second: bytes) -> bool:
     """Whether most terms agree: in their places, or around a stretch that was put in or left out."""
     old, new = first.split(b","), second.split(b",")
-    around = len(commonprefix([old, new])) + len(commonprefix([old[::-1], new[::-1]]))  # noqa: RUF071
+    around = shared_start(old, new) + shared_start(old[::-1], new[::-1])
     return 2 * max(around, sum(map(eq, old, new))) > max(len(old), len(new))
 
 

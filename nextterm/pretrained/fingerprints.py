@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from nextterm.checkpoint import Checkpoint
-from nextterm.core import Terms
+from nextterm.core import Terms, shared_start
 
 SEEN_FOLDER = "seen"  # beside the weights
 _KIND = "fingerprints of rows"
@@ -27,10 +27,6 @@ def _hashes(terms: Terms) -> Iterator[int]:
     """Of each opening, the shortest first."""
     states = accumulate(terms, lambda state, term: (state + term) * _FACTOR % _MODULUS, initial=_FACTOR)
     return (state >> (64 - _BITS) for state in islice(states, 1, None))
-
-
-def _shared(one: Terms, other: Terms) -> int:
-    return next((at for at, (a, b) in enumerate(zip(one, other)) if a != b), min(len(one), len(other)))
 
 
 def _by_byte(numbers: Iterable[int]) -> np.ndarray:
@@ -51,7 +47,7 @@ class Fingerprints:
         """`apart_from` are other sequences, to tell these from. Whoever read a program has `endless` terms."""
         read = {terms for terms in rows if len(terms) > 1}
         ordered = sorted(read.union(apart_from))
-        shared = pairwise([0, *map(_shared, ordered, ordered[1:]), 0])
+        shared = pairwise([0, *map(shared_start, ordered, ordered[1:]), 0])
         lengths: dict[int, int] = {}
         for terms, with_neighbours in zip(ordered, shared):
             if terms in read:
