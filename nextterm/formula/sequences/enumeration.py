@@ -1,7 +1,7 @@
 """Walks a space of formulas from the likeliest down, and keeps one formula for each row of values."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -68,16 +68,27 @@ def _recipes(
     levels: Mapping[int, np.ndarray],
     constants: Mapping[object, int],
 ) -> Iterator[np.ndarray]:
-    """Blocks of all the recipes that cost `level` bits."""
+    """All the recipes that cost `level` bits, in parts of any size."""
     for number, step in enumerate(space.steps):
         for lefts, rights in () if step.leaf else _pairings(step, level - costs[number], levels, constants):
-            for start in range(0, total := len(lefts) * len(rights), BLOCK):
-                pairs = np.arange(start, min(start + BLOCK, total))
-                right = pairs - (left := pairs // len(rights)) * len(rights)  # quicker than divmod
-                block = np.empty((len(left), 4), np.uint16)
-                block[:, STEP], block[:, COST] = number, level
-                block[:, LEFT], block[:, RIGHT] = lefts[left], rights[right]
-                yield block
+            for start in range(0, len(lefts), stride := BLOCK // len(rights) + 1):
+                part = np.empty((min(stride, len(lefts) - start), len(rights), 4), np.uint16)
+                part[..., STEP], part[..., COST] = number, level
+                part[..., LEFT], part[..., RIGHT] = lefts[start : start + stride, None], rights
+                yield part.reshape(-1, 4)
+
+
+def _blocks(parts: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """Most parts are small, and a call costs as much as a thousand recipes."""
+    waiting, count = [], 0
+    for part in parts:
+        waiting.append(part)
+        if (count := count + len(part)) >= BLOCK:
+            *whole, rest = np.split(np.concatenate(waiting), range(BLOCK, count + 1, BLOCK))
+            yield from whole
+            waiting, count = [rest], len(rest)
+    if count:
+        yield np.concatenate(waiting)
 
 
 def enumerate_space(space: Space, counts: Mapping[str, int], tables: np.ndarray) -> Enumerated:
@@ -101,19 +112,21 @@ def enumerate_space(space: Space, counts: Mapping[str, int], tables: np.ndarray)
 
     levels: dict[int, np.ndarray] = {}
     for level in range(1, 100):
-        for block in _recipes(space, costs, level, levels, constants) if count < space.size else ():
+        for block in _blocks(_recipes(space, costs, level, levels, constants)) if count < space.size else ():
             kernels.run(block, codes, values, tables, terms, operands)
             made = values[operands : operands + len(block)]
             keys = kernels.shapes(kernels.project(made, weights))
             if count < operands:
                 kept = np.flatnonzero(kernels.insert(kernels.identities(made), seen, 0))[: operands - count]
                 values[count : count + len(kept)] = made[kept]
-            else:
+                recipes[count : count + len(kept)] = block[kept]
+                kernels.insert(keys[kept], slots, count)
+                count += len(kept)
+            if count >= operands:
                 # What is part of nothing else is of use only if its shape is new.
-                kept = np.flatnonzero((keys != 0) & (kernels.find(keys, slots) < 0))[: space.size - count]
-            kernels.insert(keys[kept], slots, count)
-            recipes[count : count + len(kept)] = block[kept]
-            count += len(kept)
+                new = block[kernels.append(keys, slots, count, space.size)]
+                recipes[count : count + len(new)] = new
+                count += len(new)
             if count == space.size:
                 break
         if len(rows := np.flatnonzero(recipes[: min(count, operands), COST] == level)):

@@ -192,13 +192,23 @@ def _place(slots: np.ndarray, key: np.uint64) -> int:
 
 
 @_filling(np.bool_)
-def insert(new: np.ndarray, keys: np.ndarray, slots: np.ndarray, first: int) -> None:
-    """Files the keys as rows from `first` on, and tells which were new. The first row with a key keeps it."""
+def _file(new: np.ndarray, keys: np.ndarray, slots: np.ndarray, row: int, end: int, skips: bool) -> None:
     for at in range(len(keys)):
-        if keys[at]:
+        if keys[at] and row < end:
             place = _place(slots, keys[at])
             if not slots[place]:
-                slots[place], new[at] = keys[at] << _ROW_BITS | np.uint64(first + at + 1), True
+                slots[place], new[at] = keys[at] << _ROW_BITS | np.uint64(row + 1), True
+        row += new[at] or skips
+
+
+def insert(keys: np.ndarray, slots: np.ndarray, first: int) -> np.ndarray:
+    """Files the keys as rows from `first` on, and tells which were new. The first row with a key keeps it."""
+    return _file(keys, slots, first, first + len(keys), True)
+
+
+def append(keys: np.ndarray, slots: np.ndarray, first: int, end: int) -> np.ndarray:
+    """As `insert`, but only a new key takes a row, and only one before `end`."""
+    return _file(keys, slots, first, end, False)
 
 
 @_filling(np.int64)

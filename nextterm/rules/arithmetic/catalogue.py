@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import islice, takewhile
 from operator import is_not
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -170,11 +170,24 @@ def formula(index: int) -> Expression:
     raise IndexError(index)
 
 
-class _Values:
-    """Those of formulas up to the end of a window. Many formulas share an argument, or its values."""
+class _Digests(NamedTuple):
+    """[formula, n - 1], as `digest` gives them."""
 
-    def __init__(self, window: range) -> None:
-        self.window, self.indices = window, range(1, window.stop)
+    residues: np.ndarray
+    logarithms: np.ndarray
+    known: np.ndarray
+
+    def on(self, window: range) -> np.ndarray:
+        """[kind, formula]"""
+        residues, logarithms, known = (each[:, window.start - 1 : window.stop - 1] for each in self)
+        return fingerprints(residues, logarithms, window) * known.all(axis=1)
+
+
+class _Values:
+    """Those of formulas, for the longest window or for all the others. Many share an argument, or its values."""
+
+    def __init__(self, for_longest: bool) -> None:
+        self.for_longest, self.indices = for_longest, range(1, WINDOWS[0 if for_longest else 1].stop)
         self.of_part = cache(lambda part: [_or_none(part.at, n) for n in self.indices])
         self.of_function = cache(lambda function: cache(partial(_or_none, function.at)))
 
@@ -193,19 +206,15 @@ class _Values:
         values = [*islice(each, 2), *takewhile(partial(is_not, None), each)]
         return values + [None] * (len(self.indices) - len(values))
 
-    def fingerprints(self, expressions: Sequence[Expression]) -> np.ndarray:
-        """[kind, formula]"""
-        # The last value comes first, as much work can lie between the others and the end of a function's reach.
+    def digests(self, expressions: Sequence[Expression]) -> _Digests:
+        # Much work can lie between the first values and the end of a function's reach.
         table = [
-            [None] * len(self.window)
-            if None in self._each(each, -1)
-            else self.of(each)[self.window.start - 1 :]
+            [None] * len(self.indices) if self.for_longest and None in self._each(each, -1) else self.of(each)
             for each in expressions
         ]
         residues, logarithms = digest([value or 0 for values in table for value in values])
-        known = np.array([None not in values for values in table])
-        shape = (len(table), len(self.window))
-        return fingerprints(residues.reshape(shape), logarithms.reshape(shape), self.window) * known
+        known = np.array([[value is not None for value in values] for values in table])
+        return _Digests(residues.reshape(known.shape), logarithms.reshape(known.shape), known)
 
 
 def _or_none(compute: Callable[[int], int], n: int | None) -> int | None:
@@ -215,22 +224,23 @@ def _or_none(compute: Callable[[int], int], n: int | None) -> int | None:
         return None
 
 
-def _section_tables(window: range) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each section's fingerprints and costs."""
-    exact = _Values(window)
+@lru_cache(maxsize=1)
+def _section_tables(for_longest: bool) -> list[tuple[_Digests, np.ndarray]]:
+    """Each section's digests and costs."""
+    exact, tables = _Values(for_longest), []
     for section in _sections():
         if section.on_arrays is None:
             formulas = [section.make(left, right) for left in section.lefts for right in section.rights]
-            yield exact.fingerprints(formulas), np.array([each.cost for each in formulas])
+            tables.append((exact.digests(formulas), np.array([each.cost for each in formulas])))
             continue
         operands = np.array([[value or 0 for value in exact.of(each)] for each in section.rights])
         with np.errstate(all="ignore"):
             values = section.on_arrays(operands[:, None], operands[None]).reshape(len(section), -1)
-            values = values[:, window.start - 1 :]
             logarithms = np.where(values == 0, np.nan, np.log(abs(values)))
         costs = np.array([each.cost for each in section.rights])
         costs = (costs[:, None] + costs).ravel() + section.make(N, N).cost - 2 * N.cost
-        yield fingerprints(values, logarithms, window), costs
+        tables.append((_Digests(values, logarithms, np.broadcast_to(True, values.shape)), costs))
+    return tables
 
 
 @stored
@@ -239,8 +249,9 @@ def catalogue_fingerprints(window: int) -> np.ndarray:
 
     The sign is dropped, so that a formula also stands for its negative or its reciprocal.
     """
-    tables, costs = (np.concatenate(parts, axis=-1) for parts in zip(*_section_tables(WINDOWS[window])))
-    by_cost = np.argsort(costs, kind="stable")
+    digests, costs = zip(*_section_tables(window == 0))
+    tables = np.concatenate([each.on(WINDOWS[window]) for each in digests], axis=-1)
+    by_cost = np.argsort(np.concatenate(costs), kind="stable")
     distinct = [np.unique(abs(table[by_cost]), return_index=True) for table in tables]
     found = np.full((2, 2, max(len(keys) for keys, _ in distinct) + 1), np.iinfo(np.int64).max)
     for table, (keys, firsts) in zip(found, distinct):
@@ -250,4 +261,4 @@ def catalogue_fingerprints(window: int) -> np.ndarray:
 
 @stored
 def partner_fingerprints(window: int) -> np.ndarray:
-    return _Values(WINDOWS[window]).fingerprints(partners())
+    return _Values(window == 0).digests(partners()).on(WINDOWS[window])
