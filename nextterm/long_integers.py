@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import sys
 import threading
-from contextlib import ContextDecorator
+from collections.abc import Callable
 from fractions import Fraction
+from functools import wraps
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from flint import fmpq
 
 
-class _AnyDigits(ContextDecorator):
+class _Depth(threading.local):
+    blocks = 0
+
+
+class _AnyDigits:
     """Lifts the limit for a `with` block or a decorated function. A generator needs the block.
 
     The limit belongs to the whole process, so the last thread to leave puts it back.
@@ -20,6 +25,19 @@ class _AnyDigits(ContextDecorator):
 
     def __init__(self) -> None:
         self._lock, self._users, self._limit = threading.Lock(), 0, 0
+        self._depth = _Depth()
+
+    def __call__[**Arguments, Result](
+        self, function: Callable[Arguments, Result]
+    ) -> Callable[Arguments, Result]:
+        @wraps(function)
+        def lifted(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+            if self._depth.blocks:  # inner loops call the classics, where the lock would show
+                return function(*args, **options)
+            with self:
+                return function(*args, **options)
+
+        return lifted
 
     def __enter__(self) -> None:
         with self._lock:
@@ -27,8 +45,10 @@ class _AnyDigits(ContextDecorator):
                 self._limit = sys.get_int_max_str_digits()
                 sys.set_int_max_str_digits(0)
             self._users += 1
+        self._depth.blocks += 1
 
     def __exit__(self, *_: object) -> None:
+        self._depth.blocks -= 1
         with self._lock:
             self._users -= 1
             if not self._users:

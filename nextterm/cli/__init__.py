@@ -37,6 +37,9 @@ class LazyGroup(click.Group):
             if args
             else not sys.stdin.isatty()
         )
+        if is_question or args[:1] == ["predict"]:
+            # One row gains nothing from more threads, and their spinning delays the process that helps a first one.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return super().parse_args(ctx, ["predict"] * is_question + args)
 
 

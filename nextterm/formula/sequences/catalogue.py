@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from nextterm.core import InputError
 from nextterm.files import write_text
 from nextterm.formula.sequences import kernels
 from nextterm.formula.sequences.enumeration import COST, STEP, Enumerated, enumerate_space, shape_weights
-from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, spaces
+from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, functions, spaces
 from nextterm.pretrained import FOLDER, bundled, file_name
 from nextterm.rules.arithmetic.expressions import Expression
 from nextterm.rules.arithmetic.stored import arithmetic_sources
@@ -113,6 +114,9 @@ def load_catalogue(counts: Counts) -> dict[str, Shelf]:
 
 
 if __name__ == "__main__":
-    # Beside a first question, which takes the shelves from the other end.
+    # Beside a first question. That builds the tables of functions itself, and takes the shelves from the other end.
+    enumerate_space(
+        replace(spaces()["least"], size=50), {}, np.zeros((len(functions()), 1))
+    )  # compiles the loops
     for shelf in reversed(load_catalogue(read_counts()).values()):
         shelf.enumerated  # noqa: B018

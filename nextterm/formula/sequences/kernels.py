@@ -54,7 +54,7 @@ def _binomial(n: float, k: float) -> float:
     if k < 0 or k > n:
         return 0.0
     value = 1.0
-    for i in range(int(min(k, n - k))):
+    for i in range(int(k if 2 * k < n else n - k)):
         value *= n - i
         if value >= LARGEST:
             return math.nan
@@ -81,9 +81,9 @@ def _operate(code: int, a: float, b: float) -> float:
         return _power(a, b)
     if code < 8:
         common = _gcd(int(abs(a)), int(abs(b)))
-        return common if code == 6 else abs(a / max(common, 1) * b)
+        return common if code == 6 else abs(a / (common or 1) * b)
     if code < 10:
-        return max(a, b) if code == 8 else min(a, b)
+        return a if (a > b) == (code == 8) else b
     if code < 12:
         return int(a) ^ int(b) if code == 10 else int(a) & int(b)
     if code < 15:

@@ -6,7 +6,7 @@ fingerprint of a sum or a product of two formulas follows from theirs, and a sea
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import islice, takewhile
