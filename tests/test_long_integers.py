@@ -17,6 +17,7 @@ HUGE = 7**6000
 def default_limit(monkeypatch):
     monkeypatch.setattr(any_digits, "_users", 0)
     monkeypatch.setattr(any_digits, "_limit", 0)
+    monkeypatch.setattr(any_digits._depth, "blocks", 0)
     before = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
     yield
