@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from nextterm.core import InputError
@@ -18,20 +19,31 @@ if TYPE_CHECKING:
 
 
 _THREAD_COUNTS = (
-    "TF_NUM_INTRAOP_THREADS",
-    "TF_NUM_INTEROP_THREADS",
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
 )
 
 
 def default_jobs() -> int:
-    """A worker that holds the networks takes about 1.5 GB, so more than four must be asked for."""
+    """A worker that holds the networks takes over 1 GB, so more than four must be asked for."""
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
 
 
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """For the processes that start in this block. They import NumPy before any initialiser could tell it."""
+    unset = [name for name in _THREAD_COUNTS if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    try:
+        yield
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)
+
+
 def _start_worker() -> None:
-    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
     sys.set_int_max_str_digits(0)  # the process is ours alone
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl-C only the parent speaks
 
@@ -73,11 +85,12 @@ class Workers:
     def _on_cores[Shard, Result](
         self, function: Callable[[Shard], Result], shards: Sequence[Shard]
     ) -> Iterator[tuple[int, Result]]:
-        # TensorFlow does not survive a fork.
+        # A fork would not be safe after training, or where other threads run.
         spawn = multiprocessing.get_context("spawn")
         self._pool = self._pool or ProcessPoolExecutor(self.jobs, spawn, _start_worker)
         try:
-            places = {self._pool.submit(function, shard): at for at, shard in enumerate(shards)}
+            with _one_thread_each():
+                places = {self._pool.submit(function, shard): at for at, shard in enumerate(shards)}
             for future in as_completed(places):
                 yield places.pop(future), future.result()
         except BrokenProcessPool:

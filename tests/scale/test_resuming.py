@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -105,3 +107,21 @@ def test_a_crashed_worker_loses_no_finished_shard(tmp_path):
         with pytest.raises(OSError, match="worker was killed"):
             journal.map(workers, os._exit, [-1, -2, -3], "step")
     assert journal.map(Workers(), str, [-1, -2, -3], "step") == [1, 2, "-3"]
+
+
+def test_each_worker_multiplies_on_one_thread_and_the_caller_keeps_its_own(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    (script := tmp_path / "script.py").write_text("""
+import os
+from nextterm.shards import Workers
+
+ON_IMPORT = os.environ.get("OPENBLAS_NUM_THREADS")
+
+def threads(_):
+    return ON_IMPORT
+
+if __name__ == "__main__":
+    with Workers(2) as workers:
+        print(*(found for _, found in workers.each(threads, [1, 2], "")), os.environ.get("OPENBLAS_NUM_THREADS"))
+""")
+    assert subprocess.check_output([sys.executable, script], text=True).split() == ["1", "1", "None"]
