@@ -125,8 +125,8 @@ def _marks_mixed(rows: Rows, runs: list[str], text: str) -> bool:
     cells = [cell for row in rows for cell in row]
     if len(cells) == 1 or "," in text:
         return len(cells) > 1
-    if len(runs) == len(cells) and not _is_constant(cells, " "):
-        return False
+    if len(runs) == len(rows) == len(cells) and not _is_constant(cells, " "):
+        return False  # a table of fractions, a line for each
     refuse_readings(runs[0], "a mixed number", "two numbers", "put commas between the terms")
 
 

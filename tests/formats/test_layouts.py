@@ -338,6 +338,7 @@ REFUSED = {
     "2,5\n6,5\n14,5": "a decimal, or two numbers",
     "16, 8, 4, 2, 1, 0,5": "a decimal, or two numbers",
     "1/2\n1\n1 1/2\n2": "a mixed number, or two numbers",
+    "1 1/2; 2 1/4; 3 1/8": "a mixed number, or two numbers",
     "1 1/2\n2 1/2\n3 1/2": "a mixed number, or two numbers",
     "1, 1.2E+21": "scientific notation",
     "[1] 3.628800e+06 1.307674e+12": "scientific notation",
