@@ -118,5 +118,7 @@ if __name__ == "__main__":
     enumerate_space(
         replace(spaces()["least"], size=50), {}, np.zeros((len(functions()), 1))
     )  # compiles the loops
-    for shelf in reversed(load_catalogue(read_counts()).values()):
+    for shelf in sorted(
+        reversed(load_catalogue(read_counts()).values()), key=lambda each: each.space.needs_growth
+    ):
         shelf.enumerated  # noqa: B018

@@ -46,6 +46,11 @@ class Row:
             [term if abs(term) < kernels.LARGEST else np.nan for term in terms[:100]], float
         )
 
+    @cached_property
+    def is_flat(self) -> bool:
+        """Of 4,036 such training rows, none had a sum of powers or of binomials for its best formula."""
+        return len(self.terms) >= 16 and max(map(abs, self.terms)) <= 8 * max(map(abs, self.terms[:8]))
+
     def most_cost(self, positions: np.ndarray) -> float:
         """A formula that costs more than this would fit the terms at these positions by chance."""
         return float(self.information[positions].sum()) + CHANCE_MARGIN
@@ -183,6 +188,8 @@ class Matcher:
 
     def leads(self, row: Row) -> Iterator[Lead]:
         shelf, window = self.shelf, self.shelf.space.window
+        if shelf.space.needs_growth and row.is_flat:
+            return
         for start, price in ({0: 0} if shelf.space.is_table else STARTS).items():
             first = window.start * (window.start + 1) // 2 if shelf.space.is_table else window.start - start
             positions = np.arange(first, first + len(shelf.weights))

@@ -174,7 +174,8 @@ class Space:
     """The `size` likeliest formulas in some steps, told apart by their values at the indices of `window`.
 
     With `total`, a formula is the body of that sum. With `is_table`, the window holds rows of a triangle.
-    A space without a window reads a row's own terms, and is evaluated anew for each row.
+    A space without a window reads a row's own terms, and is evaluated anew for each row. One that
+    `needs_growth` is not searched for a row whose terms stay small.
     """
 
     name: str
@@ -183,6 +184,7 @@ class Space:
     window: range = range(0)
     total: Total | None = None
     is_table: bool = False
+    needs_growth: bool = False
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -220,10 +222,26 @@ def spaces() -> dict[str, Space]:
         Space("steep", [*_leaves(40, N), *_usual(0.4, 8)], 400_000, range(2, 8)),
         Space("table", [*cell, *_usual(0.4, 3)], 300_000, range(3, 8), is_table=True),
         Space("divisor_sum", [*divisor, *_usual()], 200_000, range(8, 25), over_divisors),
-        Space("divisor_powers", [*divisor, *_usual(0.3, 6)], 300_000, range(3, 11), over_divisors),
+        Space(
+            "divisor_powers",
+            [*divisor, *_usual(0.3, 6)],
+            300_000,
+            range(3, 11),
+            over_divisors,
+            needs_growth=True,
+        ),
         Space("sum", [*parts, *_usual()], 800_000, range(7, 18), Total(K, 1, N)),
-        Space("power_sum", [*powers, *_usual(0.3, 8)], 800_000, range(2, 8), Total(K, 0, N)),
-        Space("binomial_sum", [*_leaves(1, N), *_factors()], 1_000_000, range(2, 9), Total(K, 0, N)),
+        Space(
+            "power_sum", [*powers, *_usual(0.3, 8)], 800_000, range(2, 8), Total(K, 0, N), needs_growth=True
+        ),
+        Space(
+            "binomial_sum",
+            [*_leaves(1, N), *_factors()],
+            1_000_000,
+            range(2, 9),
+            Total(K, 0, N),
+            needs_growth=True,
+        ),
         Space("recurrence", [*earlier, *_usual()], 6_500),
         Space("least", [*sought, *_usual()], 6_500),
     ]
