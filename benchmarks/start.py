@@ -29,6 +29,7 @@ def questions(draw: random.Random) -> dict[str, list[int]]:
         "Primes, 8 terms": [p for p in range(step, 99) if all(p % d for d in range(2, p))][:8],
         "No rule, 10 terms": draw.sample(range(100), 10),
         "No rule, 30 terms": draw.sample(range(10_000), 30),
+        "No rule, 30 rising terms": [draw.randrange(2**n, 2 ** (n + 1)) for n in range(30)],
     }
 
 

@@ -26,9 +26,7 @@ _MARK = "used-by-"
 _WITHOUT_MARKS = ("formulas", "numba", "tables")  # the folders of version 0.1.0
 
 _told: set[str] = set()
-before_building: list[
-    Callable[[], object]
-] = []  # each is called once, when there is first something to build
+before_building: list[Callable[[], object]] = []  # called once, when there is next something to build
 
 
 def tell_once(message: str) -> None:
@@ -124,7 +122,7 @@ def arrays(stem: Path, build: Callable[[], Iterable[np.ndarray]], what: str) -> 
     return built
 
 
-def share_building(module: str) -> None:
+def share_building(module: str, arguments: Iterable[object]) -> None:
     """If this process comes to build anything, `module` builds on a second core for as long as this one lasts."""
 
     def start() -> None:
@@ -132,7 +130,7 @@ def share_building(module: str) -> None:
         import subprocess
 
         # If it fails, this process does the same work and reports the cause.
-        nowhere, command = subprocess.DEVNULL, [sys.executable, "-m", module]
+        nowhere, command = subprocess.DEVNULL, [sys.executable, "-m", module, *map(str, arguments)]
         with suppress(OSError):
             helper = subprocess.Popen(
                 command, cwd=INSTALLATION.parent, stdin=nowhere, stdout=nowhere, stderr=nowhere
@@ -140,6 +138,5 @@ def share_building(module: str) -> None:
             atexit.register(helper.wait)
             atexit.register(helper.kill)
 
-    if (os.process_cpu_count() or 1) > 1 and module not in _told:
-        _told.add(module)
-        before_building.append(start)
+    if (os.process_cpu_count() or 1) > 1:
+        before_building[:] = [start]

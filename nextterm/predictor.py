@@ -80,8 +80,10 @@ def predict_in_stages(
 
     `given` has each row's candidates from methods that have run already.
     """
-    if announce and "formula" in methods:
-        share_building("nextterm.formula.sequences.catalogue")
+    if announce and rows and "formula" in methods:
+        # The shelves that a row needs follow from its first terms, as far as floats hold them.
+        first_terms = (max(min(term, 2**64), -(2**64)) for term in rows[0][:100])
+        share_building("nextterm.formula.sequences.preparing", first_terms)
     proposals = [dict(each) for each in given] or [{} for _ in rows]
     choices: list[list[Choice]] = [[] for _ in rows]
     waiting = list(range(len(rows)))

@@ -9,11 +9,14 @@ import pytest
 import sympy
 from sympy import prime, totient
 
+from nextterm import cache
 from nextterm.core import InputError
 from nextterm.formula.sequences.catalogue import load_catalogue, read_counts, write_counts
 from nextterm.formula.sequences.enumeration import enumerate_space, step_costs
 from nextterm.formula.sequences.fitting import count_steps
+from nextterm.formula.sequences.matching import Row
 from nextterm.formula.sequences.nodes import Context, point
+from nextterm.formula.sequences.preparing import prepare
 from nextterm.formula.sequences.vocabulary import spaces
 from nextterm.methods import load_method
 from nextterm.rules.arithmetic.expressions import Number
@@ -145,3 +148,16 @@ def test_other_files_are_not_taken_for_counts(tmp_path, text):
     (tmp_path / "counts.json").write_text(text)
     with pytest.raises(InputError, match="no step counts"):
         read_counts(tmp_path / "counts.json")
+
+
+def test_preparing_for_a_row_builds_the_shelves_that_it_needs_and_no_other(monkeypatch):
+    built = []
+
+    def arrays(stem, *rest, real=cache.arrays):
+        built.append(stem.name)
+        return real(stem, *rest)
+
+    monkeypatch.setattr(cache, "arrays", arrays)
+    prepare(Row(tuple(random.Random(0).sample(range(10_000), 30))))
+    assert {"arithmetic", "sum", "steep"} <= set(built)
+    assert not {"table", "power_sum", "binomial_sum"} & set(built)

@@ -4,7 +4,6 @@ import functools
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from nextterm.core import InputError
 from nextterm.files import write_text
 from nextterm.formula.sequences import kernels
 from nextterm.formula.sequences.enumeration import COST, STEP, Enumerated, enumerate_space, shape_weights
-from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, functions, spaces
+from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, spaces
 from nextterm.pretrained import FOLDER, bundled, file_name
 from nextterm.rules.arithmetic.expressions import Expression
 from nextterm.rules.arithmetic.stored import arithmetic_sources
@@ -111,14 +110,3 @@ def load_catalogue(counts: Counts) -> dict[str, Shelf]:
         return Enumerated(*cache.arrays(folder / space.name, build, _WHAT))
 
     return {name: Shelf(space, enumerated, tables) for name, space in spaces().items()}
-
-
-if __name__ == "__main__":
-    # Beside a first question. That builds the tables of functions itself, and takes the shelves from the other end.
-    enumerate_space(
-        replace(spaces()["least"], size=50), {}, np.zeros((len(functions()), 1))
-    )  # compiles the loops
-    for shelf in sorted(
-        reversed(load_catalogue(read_counts()).values()), key=lambda each: each.space.needs_growth
-    ):
-        shelf.enumerated  # noqa: B018
