@@ -160,4 +160,4 @@ def test_preparing_for_a_row_builds_the_shelves_that_it_needs_and_no_other(monke
     monkeypatch.setattr(cache, "arrays", arrays)
     prepare(Row(tuple(random.Random(0).sample(range(10_000), 30))))
     assert {"arithmetic", "sum", "steep"} <= set(built)
-    assert not {"table", "power_sum", "binomial_sum"} & set(built)
+    assert not {"divisor_powers", "power_sum", "binomial_sum"} & set(built)
