@@ -1,6 +1,7 @@
 """The scripts as a Kaggler runs them, on a small generated benchmark."""
 
 import json
+import re
 import runpy
 import shutil
 import sys
@@ -268,7 +269,7 @@ def test_one_checkpoint_is_shipped_with_its_own_score_and_its_whole_training(cop
         manage(checkpoints.ship, copied, "digit")
 
     scored = script("exp2_digit/submit.py", copied, "--predict", "scored").stdout
-    assert "stem from other weights of digit" in manage(checkpoints.ship, copied, "digit").stderr
+    assert re.search("stem from other weights of .*digit", manage(checkpoints.ship, copied, "digit").stderr)
     after = pretrained.read_manifest()
     entry, old = after.pop("digit"), before.pop("digit")
     assert after == before
