@@ -304,6 +304,7 @@ def test_damaged_polynomials_are_generated_again(tmp_path):
 
 
 def test_a_run_of_version_0_1_opens_as_it_is(tmp_path):
+    """Its rows are the project's own: `sample.generate(52, seed=7)`."""
     folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "run")
     stored = {path: sha256(path) for path in folder.glob("runs/exp*/**/*.*")}
     assert len(pretrained.read_manifest(folder / "runs" / "checkpoints" / "manifest.json")) == 5

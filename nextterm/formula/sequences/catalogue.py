@@ -14,11 +14,10 @@ from nextterm.files import write_text
 from nextterm.formula.sequences import kernels
 from nextterm.formula.sequences.enumeration import COST, STEP, Enumerated, enumerate_space, shape_weights
 from nextterm.formula.sequences.vocabulary import Space, Step, function_tables, spaces
-from nextterm.pretrained import FOLDER, bundled, file_name
+from nextterm.pretrained import bundled
 from nextterm.rules.arithmetic.expressions import Expression
 from nextterm.rules.arithmetic.stored import arithmetic_sources
 
-SHIPPED_COUNTS = FOLDER / file_name("formula")
 VERSION = 1
 _WHAT = "the catalogue of formulas"
 
